@@ -1,0 +1,80 @@
+package histexpand
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"dshell/internal/corpus"
+	"dshell/wrapper"
+)
+
+var old = Shell{Version: Version{3, 2}, Enabled: true}
+
+func judge(command string, shell Shell) Verdict { return Judge(wrapper.New(command, "n"), shell, 3) }
+
+func TestCorpus(t *testing.T) {
+	records, err := corpus.Records()
+	if err != nil || len(records) != 3000 {
+		t.Fatalf("%d records, %v", len(records), err)
+	}
+	allowed := map[Fate]string{Intact: "intact", Dropped: "dropped", Rewritten: "altered", Lost: "dropped altered"}
+	for _, record := range records {
+		verdict := judge(record.Command, old)
+		if !strings.Contains(allowed[verdict.Fate], record.Bash32) {
+			t.Errorf("%q: judged %s, was %s", record.Command, verdict.Fate, record.Bash32)
+		}
+		if (verdict.Fate == Intact) != (len(verdict.Designators) == 0) {
+			t.Errorf("%q: %+v", record.Command, verdict)
+		}
+	}
+}
+
+func TestState(t *testing.T) {
+	for _, test := range []struct {
+		command string
+		shell   Shell
+		want    Fate
+	}{
+		{"echo 'a' !b", old, Dropped},
+		{"echo 'a' !b", Shell{Version: Version{4, 0}, Enabled: true}, Dropped},
+		{"echo 'a' !b", Shell{Version: Version{4, 1}, Enabled: true}, Intact},
+		{"echo 'a' !b", Shell{Version: Version{5, 0}, Enabled: true}, Intact},
+		{"echo 'a' !b", Shell{Version: Version{3, 2}}, Intact},
+		{"echo 'a' !b", Shell{Enabled: true}, Intact},
+		{"echo 'a' !!", old, Rewritten},
+		{"echo 'a' !! !b", old, Dropped},
+		{"echo 'a' !print", old, Lost},
+		{"ls 'a' !(b)", old, Lost},
+		{"ls 'a' !(b)", Shell{Version: Version{3, 2}, Enabled: true, Extglob: true}, Intact},
+		{"ls 'a' !(b", Shell{Version: Version{3, 2}, Enabled: true, Extglob: true}, Lost},
+	} {
+		if got := judge(test.command, test.shell).Fate; got != test.want {
+			t.Errorf("%q in %+v: got %s, want %s", test.command, test.shell, got, test.want)
+		}
+	}
+}
+
+func TestDesignators(t *testing.T) {
+	got := judge("echo !né 'e\\n' !one\n\t!! x !a-very-long-secret !four", old)
+	want := Verdict{Dropped, 4, []Designator{{"!one", 1, 16}, {"!!", 2, 2}, {"!a-very-long", 2, 7}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestParseVersion(t *testing.T) {
+	for text, want := range map[string]Version{"3.2": {3, 2}, "5": {5, 0}, "3.2.57(1)-release": {3, 2}, " 4.10 ": {4, 10}, "": {}, "x": {}, "3.x": {}, "-3": {}, "0": {}} {
+		if got, err := ParseVersion(text); got != want || (err == nil) != want.IsBash() {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func BenchmarkJudge(b *testing.B) {
+	call := wrapper.New(strings.Repeat("if a != 'b' && [!c] { print(\"d\") }\n", 30000), "n")
+	b.SetBytes(int64(len(call.Command)))
+	for b.Loop() {
+		Judge(call, old, 3)
+	}
+}
