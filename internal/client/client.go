@@ -1,0 +1,287 @@
+// Package client plays the harness's side of the protocol: it runs a shell on a PTY, types
+// wrapper lines and reads results as the harness does, but without waiting for a poll.
+package client
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"dshell/markers"
+	"dshell/proxy/escape"
+	"dshell/proxy/probe"
+	"dshell/wrapper"
+)
+
+const (
+	// Prompt is the harness's prompt.
+	Prompt = "dsh> "
+	// InitLine is the first line that the harness types.
+	InitLine = "stty -echo"
+
+	// The harness's own timings.
+	pollInterval = 50 * time.Millisecond
+	probeAfter   = 150 * time.Millisecond
+	silence      = 3 * time.Second
+	deadline     = 300 * time.Second
+	// scrollback is how much output the harness keeps.
+	scrollback = 4 << 20
+)
+
+// Options say what to start.
+type Options struct {
+	Argv    []string
+	Env     []string // added to this process's environment and the harness's variables
+	Dir     string
+	Timeout time.Duration // for one call; the default is the harness's
+	Silence time.Duration // after which a result is taken with no prompt; the default is the harness's
+}
+
+// A Session is a running shell.
+type Session struct {
+	options  Options
+	command  *exec.Cmd
+	terminal *os.File
+	fd       int
+	unsent   []byte
+	output   []byte // since the last call
+	buffer   []byte
+	exited   chan struct{}
+}
+
+// A Result is how one call came back.
+type Result struct {
+	Text   string // as the model reads it, less the status line
+	Status int
+
+	Ended    bool // the end marker came
+	Prompted bool // the prompt came
+	Exited   bool // the shell is gone, and Status is its own, or 128 plus its fatal signal
+	TimedOut bool
+}
+
+// String returns the result as the harness words it.
+func (r Result) String() string {
+	var status string
+	switch {
+	case r.TimedOut:
+		status = "[timed out]"
+	case r.Exited:
+		status = fmt.Sprintf("[shell exited: code %d]", r.Status)
+	case r.Status != 0:
+		status = fmt.Sprintf("[exit code: %d]", r.Status)
+	}
+	if r.Text != "" && status != "" {
+		return r.Text + "\n" + status
+	}
+	return r.Text + status
+}
+
+// Spawn starts the shell, and types nothing.
+func Spawn(options Options) (*Session, error) {
+	if options.Timeout == 0 {
+		options.Timeout = deadline
+	}
+	if options.Silence == 0 {
+		options.Silence = silence
+	}
+	s := &Session{options: options, exited: make(chan struct{}), buffer: make([]byte, 64<<10)}
+	s.command = exec.Command(options.Argv[0], options.Argv[1:]...)
+	s.command.Dir = options.Dir
+	s.command.Env = append(append(os.Environ(),
+		"TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "PS1="+Prompt, "BASH_SILENCE_DEPRECATION_WARNING=1",
+		`PROMPT_COMMAND=printf "\033]133;D;%s\007" "$?"; PS1='`+Prompt+`'`,
+	), options.Env...)
+	var err error
+	if s.terminal, err = pty.StartWithSize(s.command, &pty.Winsize{Rows: 40, Cols: 160}); err != nil {
+		return nil, fmt.Errorf("cannot start %s on a PTY: %w", options.Argv[0], err)
+	}
+	s.fd = int(s.terminal.Fd())
+	go func() {
+		_ = s.command.Wait() // the state says it all
+		close(s.exited)
+	}()
+	return s, unix.SetNonblock(s.fd, true)
+}
+
+// Start starts the shell, and takes it through the init line.
+func Start(options Options) (*Session, error) {
+	s, err := Spawn(options)
+	if err != nil {
+		return nil, err
+	}
+	for _, line := range []string{"", InitLine + "\r"} {
+		s.Type(line)
+		if text, prompted := s.AwaitPrompt(); !prompted {
+			s.Close()
+			return nil, errors.New("the shell gave no prompt: " + strings.TrimSpace(escape.Visible([]byte(text))))
+		}
+	}
+	return s, nil
+}
+
+// Call runs one tool call.
+func (s *Session) Call(command string) Result { return s.Await(s.Send(command)) }
+
+// Send types a call's line, and does not wait.
+func (s *Session) Send(command string) wrapper.Call {
+	call := wrapper.New(command, strings.ToLower(rand.Text()))
+	s.output = s.output[:0]
+	s.Type(call.Line() + "\r")
+	return call
+}
+
+// Await waits for a call's result, until the harness would take the shell to be ready.
+func (s *Session) Await(call wrapper.Call) Result {
+	began, lastOutput, seen, leftInput := time.Now(), time.Now(), -1, false
+	var result Result
+	ready := s.pump(func(idle bool) bool {
+		if len(s.output) != seen {
+			lastOutput, seen = time.Now(), len(s.output)
+			last := s.output[max(0, seen-4096):]
+			_, result.Prompted = markers.CutPrompt(last, Prompt)
+			_, _, ended := markers.FindEnd(last, call.End)
+			result.Ended = result.Ended || ended
+		}
+		if !idle || len(s.unsent) > 0 {
+			return result.Ended && result.Prompted
+		}
+		waits := probe.Target{PID: s.PID()}.Look().Stdin != probe.NotOnStdin
+		leftInput = leftInput || !waits
+		return result.Prompted || waits && leftInput && time.Since(began) > probeAfter || result.Ended && time.Since(lastOutput) > s.options.Silence
+	})
+	text := escape.Visible(s.output)
+	end, status, ended := markers.FindEnd([]byte(text), call.End)
+	if result.Ended = ended; ended {
+		text, result.Status = text[:end], status
+	} else if code, exited := s.ExitCode(); exited {
+		result.Exited, result.Status = true, code
+	} else {
+		result.TimedOut = !ready
+	}
+	if i := strings.LastIndex(text, call.Start+"\n"); i >= 0 {
+		text = text[i+len(call.Start)+1:]
+	}
+	result.Text = strings.TrimSuffix(text, "\n")
+	return result
+}
+
+// AwaitPrompt returns the output up to the next prompt, and whether that came.
+func (s *Session) AwaitPrompt() (string, bool) {
+	return s.AwaitOutput(func(output []byte) bool {
+		_, found := markers.CutPrompt(output, Prompt)
+		return found
+	})
+}
+
+// AwaitOutput reads until done accepts the output so far. It returns and forgets that.
+func (s *Session) AwaitOutput(done func(output []byte) bool) (string, bool) {
+	accepted := s.pump(func(bool) bool { return done(s.output) })
+	text := string(s.output)
+	s.output = s.output[:0]
+	return text, accepted
+}
+
+// AwaitText reads until the output has text, and keeps it for the next Await.
+func (s *Session) AwaitText(text string) bool {
+	return s.pump(func(bool) bool { return bytes.Contains(s.output, []byte(text)) })
+}
+
+// pump writes and reads until done, the timeout or the shell's end. Idle says that nothing has come for one poll.
+func (s *Session) pump(done func(idle bool) bool) bool {
+	idle := false
+	for stop := time.Now().Add(s.options.Timeout); time.Now().Before(stop); {
+		if done(idle) {
+			return true
+		}
+		_, exited := s.ExitCode()
+		var readable, writable unix.FdSet
+		if readable.Set(s.fd); len(s.unsent) > 0 {
+			writable.Set(s.fd)
+		}
+		count, _ := unix.Select(s.fd+1, &readable, &writable, nil, new(unix.NsecToTimeval(int64(pollInterval))))
+		idle = count == 0
+		s.Type("")
+		n, err := unix.Read(s.fd, s.buffer)
+		if len(s.output) > 2*scrollback {
+			s.output = append(s.output[:0], s.output[scrollback:]...)
+		}
+		s.output = append(s.output, s.buffer[:max(n, 0)]...)
+		if n <= 0 && exited {
+			return done(false)
+		}
+		if n <= 0 && err != unix.EAGAIN {
+			s.awaitExit(pollInterval)
+		}
+	}
+	return false
+}
+
+// Type writes keys. What the terminal does not take at once goes out during the next wait.
+func (s *Session) Type(keys string) {
+	if s.unsent = append(s.unsent, keys...); len(s.unsent) > 0 {
+		n, _ := unix.Write(s.fd, s.unsent)
+		s.unsent = s.unsent[max(n, 0):]
+	}
+}
+
+// Signal sends a signal to the terminal's foreground group, as the harness does.
+func (s *Session) Signal(signal syscall.Signal) error {
+	group, err := unix.IoctlGetInt(s.fd, unix.TIOCGPGRP)
+	if err != nil || group <= 0 {
+		return errors.New("the terminal has no foreground group")
+	}
+	return unix.Kill(-group, signal)
+}
+
+// PID returns the shell's process id.
+func (s *Session) PID() int { return s.command.Process.Pid }
+
+// Terminal returns the PTY's master descriptor.
+func (s *Session) Terminal() int { return s.fd }
+
+// ExitCode returns the shell's code, or 128 plus its fatal signal, once it has ended.
+func (s *Session) ExitCode() (code int, exited bool) {
+	status, exited := s.WaitStatus()
+	if status.Signaled() {
+		return 128 + int(status.Signal()), exited
+	}
+	return status.ExitStatus(), exited
+}
+
+// WaitStatus returns how the shell ended, once it has.
+func (s *Session) WaitStatus() (status syscall.WaitStatus, exited bool) {
+	select {
+	case <-s.exited:
+		return s.command.ProcessState.Sys().(syscall.WaitStatus), true
+	default:
+		return 0, false
+	}
+}
+
+func (s *Session) awaitExit(limit time.Duration) bool {
+	select {
+	case <-s.exited:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// Close hangs up, and kills the shell if it outlasts that.
+func (s *Session) Close() {
+	_ = s.terminal.Close()
+	if !s.awaitExit(3 * time.Second) {
+		_ = s.command.Process.Kill()
+		<-s.exited
+	}
+}

@@ -1,0 +1,123 @@
+// Package findings describes calls for the operator, and gets the descriptions to the log and to a watcher.
+package findings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"dshell/histexpand"
+)
+
+// FormatVersion is the version of a Record's JSON form.
+const FormatVersion = 1
+
+// A Record describes one call.
+type Record struct {
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"` // when the call arrived
+	Shell   string    `json:"shell"`
+	Call    int       `json:"call"` // counts the shell's calls
+	Mode    string    `json:"mode"`
+	Bash    string    `json:"bash,omitempty"` // the version that Verdict holds for
+
+	// Excerpt is the command's start. Only a watcher gets it; the log holds Program instead.
+	Excerpt string `json:"excerpt,omitempty"`
+	Program string `json:"program,omitempty"`
+
+	Verdict     histexpand.Fate         `json:"verdict,omitempty"`
+	Designators []histexpand.Designator `json:"designators,omitempty"`
+	Hazards     []Hazard                `json:"hazards,omitempty"`
+	Fault       string                  `json:"fault,omitempty"`
+
+	Outcome   Outcome `json:"outcome"`
+	EndMarker bool    `json:"end_marker"`
+	Status    *int    `json:"status,omitempty"`
+	Millis    float64 `json:"ms"`
+}
+
+// A Hazard is a way in which a plain bash loses a call. A record that has one is a finding.
+type Hazard string
+
+// The hazards.
+const (
+	History     Hazard = "history-expansion"
+	Readline    Hazard = "readline-bytes"
+	Unsendable  Hazard = "unsendable"
+	NoEndMarker Hazard = "no-end-marker"
+	LostPrompt  Hazard = "lost-prompt"
+	Input       Hazard = "waits-for-input"
+	EarlyReturn Hazard = "early-return"
+	Errexit     Hazard = "errexit"
+	LongOutput  Hazard = "long-output"
+	Fault       Hazard = "dshell-fault"
+)
+
+// An Outcome is what became of a call.
+type Outcome string
+
+// The outcomes.
+const (
+	Started     Outcome = "started" // only a watcher sees this one
+	Completed   Outcome = "completed"
+	Refused     Outcome = "refused"
+	HandedBack  Outcome = "handed-back"
+	Dropped     Outcome = "dropped"
+	Rewritten   Outcome = "rewritten"
+	Unfinished  Outcome = "unfinished"
+	ShellExited Outcome = "shell-exited"
+	PassedOn    Outcome = "passed-on" // to bash, after a fault
+)
+
+const (
+	maxExcerpt = 60
+	maxProgram = 24
+	maxFault   = 200
+)
+
+// Begin returns the record of a call that has just arrived.
+func Begin(command string, now time.Time) Record {
+	excerpt := strings.ToValidUTF8(command[:min(len(command), maxExcerpt)], "")
+	record := Record{Time: now, Excerpt: strings.Clone(excerpt), Outcome: Started}
+	if words := strings.Fields(record.Excerpt); len(words) > 0 && len(words[0]) <= maxProgram && !strings.ContainsAny(words[0], `='"`) {
+		record.Program = words[0]
+	}
+	for i := range len(command) {
+		// The harness escapes CR and LF. Readline acts on the other control bytes.
+		if c := command[i]; c < ' ' && c != '\n' && c != '\r' || c == 0x7f {
+			record.Add(Readline)
+			break
+		}
+	}
+	return record
+}
+
+// Add notes a hazard, once.
+func (r *Record) Add(hazard Hazard) {
+	if !slices.Contains(r.Hazards, hazard) {
+		r.Hazards = append(r.Hazards, hazard)
+	}
+}
+
+// Judge notes the verdict on history expansion.
+func (r *Record) Judge(verdict histexpand.Verdict, version histexpand.Version) {
+	r.Verdict, r.Designators = verdict.Fate, verdict.Designators
+	if version.IsBash() {
+		r.Bash = version.String()
+	}
+	if verdict.Fate != histexpand.Intact {
+		r.Add(History)
+	}
+}
+
+// End notes the outcome.
+func (r *Record) End(outcome Outcome, now time.Time) {
+	r.Outcome, r.Millis = outcome, float64(now.Sub(r.Time).Microseconds())/1000
+}
+
+// OfFault returns the record of a panic in dshell.
+func OfFault(fault any, now time.Time) Record {
+	text := fmt.Sprint(fault)
+	return Record{Time: now, Hazards: []Hazard{Fault}, Fault: text[:min(len(text), maxFault)], Outcome: PassedOn}
+}

@@ -1,0 +1,114 @@
+package findings
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+)
+
+// MaxLog is the size at which a log becomes FILE.1, which replaces the one before.
+const MaxLog = 4 << 20
+
+// StateFolder returns dshell's folder under XDG_STATE_HOME, or "" if the user has no home.
+func StateFolder() string {
+	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
+		return filepath.Join(state, "dshell")
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(home, ".local", "state", "dshell")
+}
+
+// DefaultLog returns where report mode logs, or "".
+func DefaultLog() string { return inStateFolder("findings.jsonl") }
+
+// Socket returns where a watcher listens, or "". Unlike /tmp, the state folder can be seen from every sandbox.
+func Socket() string { return inStateFolder("watch.sock") }
+
+func inStateFolder(name string) string {
+	if folder := StateFolder(); folder != "" {
+		return filepath.Join(folder, name)
+	}
+	return ""
+}
+
+// A Recorder takes one shell's records. It never waits and never fails: what cannot be delivered is dropped.
+type Recorder struct {
+	Shell, Mode string
+	Log, Socket string // either may be empty
+
+	watcher int // a descriptor, or 0
+}
+
+// Record sends a record to the watcher, and to the log if it is a finding.
+func (r *Recorder) Record(record Record) {
+	record.Version, record.Shell, record.Mode = FormatVersion, r.Shell, r.Mode
+	// A call's first record is the time to look for a watcher.
+	if r.watcher == 0 && r.Socket != "" && record.Outcome == Started {
+		r.watcher = dial(r.Socket)
+	}
+	if r.watcher != 0 {
+		r.tell(encode(record))
+	}
+	if r.Log != "" && len(record.Hazards) > 0 && record.Outcome != Started {
+		record.Excerpt = ""
+		appendToLog(r.Log, encode(record))
+	}
+}
+
+func encode(record Record) []byte {
+	line, _ := json.Marshal(record) // a Record always encodes
+	return append(line, '\n')
+}
+
+func dial(path string) int {
+	if unix.Access(path, unix.F_OK) != nil {
+		return 0
+	}
+	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err != nil {
+		return 0
+	}
+	unix.CloseOnExec(fd)
+	if unix.SetNonblock(fd, true) != nil || unix.Connect(fd, &unix.SockaddrUnix{Name: path}) != nil {
+		_ = unix.Close(fd)
+		return 0
+	}
+	return fd
+}
+
+func (r *Recorder) tell(line []byte) {
+	n, err := unix.Write(r.watcher, line)
+	if n == len(line) || err == unix.EAGAIN {
+		return
+	}
+	// The watcher has gone, and another may have taken its place.
+	_ = unix.Close(r.watcher)
+	if r.watcher = dial(r.Socket); r.watcher != 0 {
+		_, _ = unix.Write(r.watcher, line)
+	}
+}
+
+// appendToLog opens the log for each line, so that many shells can share and rotate it.
+func appendToLog(path string, line []byte) {
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size()+int64(len(line)) > MaxLog {
+		if os.Rename(path, path+".1") != nil {
+			return
+		}
+	}
+	fd, err := unix.Open(path, unix.O_WRONLY|unix.O_APPEND|unix.O_CREAT|unix.O_NONBLOCK|unix.O_CLOEXEC|unix.O_NOCTTY, 0o600)
+	if err != nil {
+		return
+	}
+	var status unix.Stat_t
+	shared := unix.Fstat(fd, &status) == nil && status.Mode&unix.S_IFMT == unix.S_IFREG && status.Mode&0o077 != 0
+	if !shared || unix.Fchmod(fd, 0o600) == nil {
+		_, _ = unix.Write(fd, line)
+	}
+	_ = unix.Close(fd)
+}

@@ -1,0 +1,68 @@
+// Package markers builds and finds the markers that frame a call in a byte stream: the
+// harness's start, end and prompt markers, and the private signals from a shell to dshell.
+// It does no I/O.
+package markers
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+)
+
+// PromptIntro starts the harness's prompt marker. A status and BEL follow, then the prompt's text.
+const PromptIntro = "\x1b]133;D;"
+
+// Start returns the line that opens a result.
+func Start(marker string) []byte { return []byte(marker + "\r\n") }
+
+// End returns the line that closes a result.
+func End(marker string, status int) []byte { return fmt.Appendf(nil, "%s%d\r\n", marker, status) }
+
+// Prompt returns what tells the harness that the shell is ready.
+func Prompt(text string, status int) []byte {
+	return fmt.Appendf(nil, "%s%d\a%s", PromptIntro, status, text)
+}
+
+// CutPrompt returns what precedes the prompt, if p ends with the prompt marker and then text.
+func CutPrompt(p []byte, text string) (before []byte, found bool) {
+	i := bytes.LastIndex(p, []byte(PromptIntro))
+	if i < 0 {
+		return p, false
+	}
+	_, shown, _ := bytes.Cut(p[i:], []byte("\a"))
+	return p[:i], len(shown) > 0 && bytes.HasSuffix(shown, []byte(text))
+}
+
+// FindEnd finds the last end marker that has its status and line end. An echo of the wrapper line has neither.
+func FindEnd(p []byte, marker string) (at, status int, found bool) {
+	at = bytes.LastIndex(p, []byte(marker))
+	if at < 0 {
+		return 0, 0, false
+	}
+	digits, _, ended := bytes.Cut(p[at+len(marker):], []byte("\n"))
+	value, err := strconv.ParseUint(string(bytes.TrimSuffix(digits, []byte("\r"))), 10, 16)
+	return at, int(value), ended && err == nil
+}
+
+// A Window keeps the last bytes of a stream, in which to look for a marker that a read has cut in two.
+type Window struct {
+	bytes [2 * windowSize]byte
+	n     int
+}
+
+const windowSize = 1024
+
+// Add takes the next bytes.
+func (w *Window) Add(p []byte) {
+	p = p[max(0, len(p)-windowSize):]
+	if w.n+len(p) > len(w.bytes) {
+		w.n = copy(w.bytes[:], w.bytes[w.n-windowSize:w.n])
+	}
+	w.n += copy(w.bytes[w.n:], p)
+}
+
+// Bytes returns at least the last kilobyte, valid until the next Add.
+func (w *Window) Bytes() []byte { return w.bytes[:w.n] }
+
+// Reset empties the window.
+func (w *Window) Reset() { w.n = 0 }

@@ -1,0 +1,15 @@
+package probe
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// This architecture still has the older forms of the calls.
+func init() {
+	waits[unix.SYS_ACCEPT] = reading
+	waits[unix.SYS_SELECT] = func(b blocked) wait { return wait{b.selected(), b.timeAt(4, time.Microsecond)} }
+	waits[unix.SYS_POLL] = func(b blocked) wait { return wait{b.polled(), b.millis(2)} }
+	waits[unix.SYS_EPOLL_WAIT] = waits[unix.SYS_EPOLL_PWAIT]
+}
