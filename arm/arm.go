@@ -56,7 +56,7 @@ func (s *Shell) load(script string) string {
 // Bash 3.2 does that only inside a loop.
 func (s *Shell) interruptible(code string) string {
 	if s.Version.Before(4, 0) {
-		return `for __dshell_once in 1; do ` + code + `; done`
+		return `for _ in 1; do ` + code + `; done`
 	}
 	return code
 }
@@ -70,7 +70,7 @@ func (s *Shell) guard(command string) (script, errtrace string) {
 	if mayUseErrexit(command) {
 		errtrace = `\builtin set -E; ` // else the ERR trap is not called in functions
 	}
-	if !s.guarded && (errtrace != "" || strings.Contains(command, "trap")) {
+	if !s.guarded && (errtrace != "" || mayTrapExit(command)) {
 		script, s.guarded = s.load(guardScript), true
 	}
 	return script, errtrace

@@ -16,15 +16,16 @@ const maxRead = 2 << 10
 // Takeover returns the line to type that makes the top shell read the channel, and what to send there first.
 // A shell that has no channel says hello again.
 func (s *Shell) Takeover(disarm bool) (typed, sent []byte) {
-	line := ` \exec 228<&0 231<&0 232>&1 233>&2 <&229 229<&- &>/dev/null && \set +o emacs +o vi || ` + Hello(s.Token) + "\n"
-	script := s.load(channelScript) + "__dshell_streams=(231 232 233)\n__dshell_keep <&231 248>&232 249>&233\n"
+	line := ` \exec 228<&0 231<&0 232>&1 233>&2 <&229 229<&- &>/dev/null && \set -m +o emacs +o vi`
+	if disarm {
+		line += ` && \` + Disarm
+	}
+	line += " || " + Hello(s.Token) + "\n"
+	script := s.load(channelScript)
 	if !s.Blind {
 		script += "exec 228<&-\n"
 	}
-	if disarm {
-		script += "builtin " + Disarm + "\n"
-	}
-	script += `__dshell_flags=$-; builtin set +aeutvxH`
+	script += "__dshell_keep <&231 248>&232 249>&233; builtin set +aeutvxH; __dshell_report"
 	return []byte(line), append(appendStatement(nil, `\builtin eval `, script, "\n"), s.CallLine()...)
 }
 
@@ -32,9 +33,9 @@ func (s *Shell) Takeover(disarm bool) (typed, sent []byte) {
 func (s *Shell) CallLine() string {
 	const (
 		next = `\__dshell_next "$?" "$-" "${PIPESTATUS[*]-}";`
-		run  = `{ "${__dshell_eval[@]}" -- "$__dshell_command";{ \__dshell_leave "$?" "$-" whole;} &>/dev/null;` +
+		run  = `{ ${__dshell_shadowed:+"builtin"} \eval -- "$__dshell_command";{ \__dshell_leave "$?" whole "$-";} &>/dev/null;` +
 			`{ \__dshell_keep;} 249>&2 2>/dev/null 248>&1 >&2;} ` +
-			`<&"${__dshell_streams[0]-255}" >&"${__dshell_streams[1]-255}" 2>&"${__dshell_streams[2]-255}"`
+			`<&"${__dshell_in-255}" >&"${__dshell_out-255}" 2>&"${__dshell_err-255}"`
 	)
 	return next + s.interruptible(run) + "\n"
 }

@@ -1,6 +1,9 @@
 package arm
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // lookAround bounds how much of a word's surroundings is read, which keeps the scan linear.
 const lookAround = 120
@@ -12,6 +15,14 @@ func mayUseErrexit(command string) bool {
 	return strings.Contains(command, "errexit") ||
 		hasWord(command, "source", always) || hasWord(command, "eval", always) ||
 		hasWord(command, ".", startsCommand) || hasWord(command, "set", setsErrexit)
+}
+
+// mayTrapExit reports whether command sets a trap on EXIT or ERR. It errs towards yes.
+func mayTrapExit(command string) bool {
+	if !strings.Contains(command, "trap") {
+		return false
+	}
+	return slices.ContainsFunc([]string{"EXIT", "exit", "ERR", "err", " 0", "$"}, func(word string) bool { return strings.Contains(command, word) })
 }
 
 // hasWord reports whether word stands in text before a blank, at a place that test accepts.

@@ -5,13 +5,14 @@
 # ERR trap; a failed expansion skips that and gets there by the EXIT trap. The user may want both
 # traps too, so `trap` becomes a function that puts the user's action inside dshell's.
 
+# The token in each trap's text lets dshell drop what `set -v` echoes of it.
 __dshell_found=$(trap -p EXIT ERR)
 __dshell_on_exit='' __dshell_stopped=
 # With no action of the user's, only `case` runs, which leaves $_ and PIPESTATUS alone.
-__dshell_err_alone='{ case $- in *e*) \__dshell_failed "$?" && :; \__dshell_halt;; esac; } 2>/dev/null'
-__dshell_err_head='{ \__dshell_failed "$?" && :; } 2>/dev/null; '
-__dshell_err_tail=$'\n{ \\__dshell_halt; } 2>/dev/null'
-__dshell_exit_head='{ \__dshell_dying "$?" "$BASH_COMMAND" && :; } 2>/dev/null; \__dshell_unmute "$?" && :; '
+__dshell_err_alone='{ case $- in *e*) \__dshell_failed "$?" && :; \__dshell_halt @TOKEN@;; esac; } 2>/dev/null'
+__dshell_err_head='{ \__dshell_failed "$?" @TOKEN@ && :; } 2>/dev/null; '
+__dshell_err_tail=$'\n{ \\__dshell_halt @TOKEN@; } 2>/dev/null'
+__dshell_exit_head='{ \__dshell_dying "$?" "$BASH_COMMAND" @TOKEN@ && :; } 2>/dev/null; \__dshell_unmute "$?" && :; '
 
 # A subshell has to exit as usual. Bash 3.2 has no BASHPID.
 __dshell_at_top() { [[ ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} == "$$" ]]; }
@@ -121,6 +122,8 @@ function trap {
   ((${#others[@]} == 0)) || builtin trap -- "$action" "${others[@]}" 2>&9
 } 9>&2 2>/dev/null
 
+# Without errtrace, bash 3.2 would undo what a function does to the ERR trap.
+((BASH_VERSINFO[0] >= 4)) || builtin set -E
 trap - EXIT ERR
 builtin eval "$__dshell_found"
 builtin unset __dshell_found

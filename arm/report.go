@@ -24,6 +24,9 @@ type Report struct {
 	Histexpand, Extglob bool
 }
 
+// Forgotten is the ID that a shell reports if its command has unset dshell's variables.
+const Forgotten = -1
+
 // Kind says what a Report is about.
 type Kind string
 
@@ -48,7 +51,7 @@ const (
 //
 //	hello;PID;BASH_VERSION
 //	begun;LEVEL;ID
-//	end;LEVEL;ID;STATUS;HOW;$-;status of `shopt -q extglob`;SHELLOPTS
+//	end;LEVEL;ID;status of `shopt -q extglob`;STATUS;HOW;$-;SHELLOPTS
 var fieldCounts = map[Kind]int{Greeted: 3, Begun: 3, Ended: 8}
 
 // ParseReport reads a signal's text. A prompt that a command prints unexpanded is not a report.
@@ -71,11 +74,11 @@ func ParseReport(text string) (report Report, ok bool) {
 	}
 	report.Level, report.ID = number(fields[1]), number(fields[2])
 	if report.Kind == Ended {
-		report.Status, report.How = number(fields[3]), How(fields[4])
+		report.Status, report.How = number(fields[4]), How(fields[5])
 		// With history off, bash expands nothing. With histchars set, the rule does not know what it would do.
 		options := ":" + fields[7] + ":"
-		report.Histexpand = strings.Contains(fields[5], "H") && strings.Contains(options, ":history:") && !strings.Contains(options, ":histchars:")
-		report.Extglob = fields[6] == "0"
+		report.Histexpand = strings.Contains(fields[6], "H") && strings.Contains(options, ":history:") && !strings.Contains(options, ":histchars:")
+		report.Extglob = fields[3] == "0"
 	}
 	return report, ok
 }

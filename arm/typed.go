@@ -10,8 +10,8 @@ const typedChunk = 200
 func (s *Shell) Setup(disarm bool) []byte {
 	var out []byte
 	if s.Version.IsBash() {
-		// Readline is slow, and history would store each line.
-		out = append(out, ` \set +o emacs +o vi +o history`...)
+		// Readline is slow, and history would store each line. Job control is off where there is no terminal.
+		out = append(out, ` \set +o emacs +o vi +o history; [[ $- != *i* ]] || \set -m`...)
 		if disarm {
 			out = append(out, `; \`+Disarm...)
 		}
@@ -33,8 +33,8 @@ func (s *Shell) Type(id int, command string) []byte {
 	if s.Version.IsBash() {
 		run = `\eval -- "$__dshell_command"`
 	}
-	run = s.interruptible(run + `; { \__dshell_end "$?" "$-"; } 2>/dev/null`)
-	return append(s.appendAssignment(out, command), `; \__dshell_begin `+strconv.Itoa(id)+"; "+run+"\n"...)
+	run = s.interruptible(`\__dshell_begin ` + strconv.Itoa(id) + "; " + run + `; { \__dshell_end "$?" "$-"; } 2>/dev/null`)
+	return append(s.appendAssignment(out, command), "; "+run+"\n"...)
 }
 
 // Fence returns what to type after a whole call. The shell discards what it reads up to there.

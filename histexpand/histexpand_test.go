@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"dshell/internal/corpus"
 	"dshell/wrapper"
@@ -76,5 +77,20 @@ func BenchmarkJudge(b *testing.B) {
 	b.SetBytes(int64(len(call.Command)))
 	for b.Loop() {
 		Judge(call, old, 3)
+	}
+}
+
+func TestReasonIsBounded(t *testing.T) {
+	verdict := Judge(wrapper.New("echo 'a'"+strings.Repeat(" !😀😀", 40), "n"), old, 30)
+	whole := verdict.Reason(old.Version, 9999)
+	if strings.Count(whole, "column") != 30 || !strings.Contains(whole, "and 10 more") {
+		t.Fatalf("got %q", whole)
+	}
+	length := func(text string) int { return len(utf16.Encode([]rune(text))) }
+	for limit := 1; limit <= length(whole); limit++ {
+		got := verdict.Reason(old.Version, limit)
+		if length(got) > limit || limit > 62 && !strings.Contains(got, "set +o histexpand") || (got == whole) != (limit == length(whole)) {
+			t.Fatalf("limit %d: got %q", limit, got)
+		}
 	}
 }

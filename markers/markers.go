@@ -23,14 +23,26 @@ func Prompt(text string, status int) []byte {
 	return fmt.Appendf(nil, "%s%d\a%s", PromptIntro, status, text)
 }
 
-// CutPrompt returns what precedes the prompt, if p ends with the prompt marker and then text.
-func CutPrompt(p []byte, text string) (before []byte, found bool) {
+// EndsInPrompt reports whether p ends with the prompt marker and, on the same line, text.
+func EndsInPrompt(p []byte, text string) bool {
+	if !bytes.HasSuffix(p, []byte(text)) {
+		return false
+	}
 	i := bytes.LastIndex(p, []byte(PromptIntro))
 	if i < 0 {
-		return p, false
+		return false
 	}
 	_, shown, _ := bytes.Cut(p[i:], []byte("\a"))
-	return p[:i], len(shown) > 0 && bytes.HasSuffix(shown, []byte(text))
+	between, ended := bytes.CutSuffix(shown, []byte(text))
+	return len(shown) > 0 && ended && bytes.IndexByte(between, '\n') < 0
+}
+
+// AfterPrompt returns what follows the first prompt in p.
+func AfterPrompt(p []byte, text string) (after []byte, found bool) {
+	_, after, _ = bytes.Cut(p, []byte(PromptIntro))
+	_, after, _ = bytes.Cut(after, []byte("\a"))
+	_, after, found = bytes.Cut(after, []byte(text))
+	return after, found && text != ""
 }
 
 // FindEnd finds the last end marker that has its status and line end. An echo of the wrapper line has neither.

@@ -3,13 +3,12 @@ package proxy
 import (
 	"io"
 	"os"
-	"os/exec"
 	"strconv"
-	"sync"
 	"syscall"
 	"time"
 
 	"dshell/proxy/fit"
+	"dshell/proxy/inner"
 )
 
 // KeeperName is the keeper's argv[0].
@@ -24,38 +23,44 @@ const KeeperName = "dshell-keeper"
 const keeperDelay = 15 * time.Millisecond
 
 // startKeeper starts the keeper, and returns the function that dismisses it. All else works without one.
-func startKeeper(shell int, folders []string) (dismiss func()) {
-	var lock sync.Mutex
-	var process *os.Process
-	dismissed, gone := false, make(chan struct{})
-	time.AfterFunc(keeperDelay, func() {
+func startKeeper(shell *inner.Shell, folders []string) (dismiss func()) {
+	started, gone := make(chan int, 1), make(chan struct{})
+	timer := time.AfterFunc(keeperDelay, func() {
 		defer close(gone)
-		self, _ := os.Executable()
-		keeper := &exec.Cmd{
-			Path: self, Args: append([]string{KeeperName, strconv.Itoa(shell)}, folders...),
-			Env: []string{"GOMAXPROCS=1"}, Dir: "/", SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-		}
-		lock.Lock()
-		if _, err := keeper.StdinPipe(); err == nil && !dismissed && keeper.Start() == nil {
-			process = keeper.Process
-		}
-		lock.Unlock()
-		if keeper.Process == nil {
-			return
-		}
-		_ = keeper.Wait()
-		if keeper.ProcessState.Sys().(syscall.WaitStatus).Signal() == syscall.SIGTERM {
-			_ = syscall.Kill(shell, syscall.SIGKILL)
+		pid := forkKeeper(shell, folders)
+		if started <- pid; pid > 0 && inner.Wait(pid).Signal() == syscall.SIGTERM {
+			_ = syscall.Kill(shell.PID, syscall.SIGKILL)
 		}
 	})
 	return func() {
-		lock.Lock()
-		defer lock.Unlock()
-		if dismissed = true; process != nil {
-			_ = process.Kill()
+		if timer.Stop() {
+			return
+		}
+		select {
+		case <-gone:
+		default:
+			if pid := <-started; pid > 0 {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
 			<-gone
 		}
 	}
+}
+
+// forkKeeper returns the keeper's id, or 0.
+func forkKeeper(shell *inner.Shell, folders []string) int {
+	self, _ := os.Executable()
+	lifeline, _, err := inner.NewPipe(false, false)
+	if err != nil {
+		return 0
+	}
+	defer syscall.Close(lifeline)
+	// It holds the channel open, since a bash that reads to the end of that exits without hanging up on its jobs.
+	pid, _ := syscall.ForkExec(self, append([]string{KeeperName, strconv.Itoa(shell.PID)}, folders...), &syscall.ProcAttr{
+		Env: []string{"GOMAXPROCS=1"}, Dir: "/", Sys: &syscall.SysProcAttr{Setsid: true},
+		Files: []uintptr{uintptr(lifeline), uintptr(lifeline), uintptr(lifeline), uintptr(shell.Channel)},
+	})
+	return pid
 }
 
 // Keep is the keeper's main function. Its input ends when dshell does.

@@ -80,7 +80,7 @@ func (l *loop) ring(event byte) { _, _ = unix.Write(l.bellPull, []byte{event}) }
 
 func (l *loop) run() syscall.WaitStatus {
 	go func() {
-		l.ended <- l.shell.Wait()
+		l.ended <- inner.Wait(l.shell.PID)
 		l.ring(0)
 	}()
 	for len(l.ended) == 0 {

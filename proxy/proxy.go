@@ -66,7 +66,7 @@ func Run(options Options) (syscall.WaitStatus, error) {
 	l.recorder = findings.Recorder{Shell: shellID(), Mode: "enforce", Log: options.Log, Socket: findings.Socket()}
 	store := newStore()
 	defer store.Remove()
-	defer startKeeper(l.shell.PID, store.Folders)()
+	defer startKeeper(l.shell, store.Folders)()
 
 	if options.Report {
 		l.recorder.Mode = "report"

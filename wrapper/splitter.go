@@ -195,7 +195,7 @@ func (s *Splitter) release(kind Kind, emit func(Piece)) {
 
 // matchReply is as matchHead, for a terminal's reply: a report in CSI form, an OSC or a DCS.
 func matchReply(p []byte) (length int, possible bool) {
-	if len(p) == 0 || p[0] != 0x1b || len(p) >= maxEdge {
+	if len(p) == 0 || p[0] != 0x1b {
 		return 0, false
 	}
 	for i := 2; i < len(p); i++ {
@@ -210,5 +210,5 @@ func matchReply(p []byte) (length int, possible bool) {
 			return i + 1, true
 		}
 	}
-	return 0, len(p) == 1 || p[1] == '[' || p[1] == ']' || p[1] == 'P'
+	return 0, len(p) == 1 || len(p) < maxEdge && (p[1] == '[' || p[1] == ']' || p[1] == 'P')
 }

@@ -148,21 +148,25 @@ func (s *Session) Await(call wrapper.Call) Result {
 		if len(s.output) != seen {
 			lastOutput, seen = time.Now(), len(s.output)
 			last := s.output[max(0, seen-4096):]
-			_, result.Prompted = markers.CutPrompt(last, Prompt)
+			result.Prompted = markers.EndsInPrompt(last, Prompt)
 			_, _, ended := markers.FindEnd(last, call.End)
 			result.Ended = result.Ended || ended
 		}
 		if !idle || len(s.unsent) > 0 {
 			return result.Ended && result.Prompted
 		}
-		waits := probe.Target{PID: s.PID()}.Look().Stdin != probe.NotOnStdin
-		leftInput = leftInput || !waits
+		sight := probe.Target{PID: s.PID()}.Look()
+		waits := sight.Stdin != probe.NotOnStdin
+		leftInput = leftInput || !waits || sight.PID != s.PID()
+		// Bash drops a line without running the prompt hook. The harness would wait out its deadline.
+		dropped := bytes.HasSuffix(s.output, []byte("\n"+Prompt)) && !bytes.Contains(s.output, markers.Start(call.Start))
+		result.Prompted = result.Prompted || dropped
 		return result.Prompted || waits && leftInput && time.Since(began) > probeAfter || result.Ended && time.Since(lastOutput) > s.options.Silence
 	})
 	text := escape.Visible(s.output)
 	end, status, ended := markers.FindEnd([]byte(text), call.End)
 	if result.Ended = ended; ended {
-		text, result.Status = text[:end], status
+		text, result.Status, s.output = text[:end], status, s.output[:0]
 	} else if code, exited := s.ExitCode(); exited {
 		result.Exited, result.Status = true, code
 	} else {
@@ -177,10 +181,7 @@ func (s *Session) Await(call wrapper.Call) Result {
 
 // AwaitPrompt returns the output up to the next prompt, and whether that came.
 func (s *Session) AwaitPrompt() (string, bool) {
-	return s.AwaitOutput(func(output []byte) bool {
-		_, found := markers.CutPrompt(output, Prompt)
-		return found
-	})
+	return s.AwaitOutput(func(output []byte) bool { return markers.EndsInPrompt(output, Prompt) })
 }
 
 // AwaitOutput reads until done accepts the output so far. It returns and forgets that.

@@ -47,8 +47,7 @@ type Recorder struct {
 // Record sends a record to the watcher, and to the log if it is a finding.
 func (r *Recorder) Record(record Record) {
 	record.Version, record.Shell, record.Mode = FormatVersion, r.Shell, r.Mode
-	// A call's first record is the time to look for a watcher.
-	if r.watcher == 0 && r.Socket != "" && record.Outcome == Started {
+	if r.watcher == 0 && r.Socket != "" {
 		r.watcher = dial(r.Socket)
 	}
 	if r.watcher != 0 {

@@ -14,7 +14,10 @@ import (
 	"dshell/proxy/probe"
 )
 
-const statusInterrupted = 128 + int(syscall.SIGINT)
+const (
+	statusInterrupted = 128 + int(syscall.SIGINT)
+	maxSpares         = 4
+)
 
 // A command is one that a shell has been given and has not finished.
 type command struct {
@@ -22,6 +25,7 @@ type command struct {
 	sequel []byte // to send then
 	watch  probe.Watch
 
+	spares  int  // how often the channel has been fed
 	starved bool // the channel was empty at the last tick
 	missed  bool // the shell has reported without having seen it
 	gotKeys bool // somebody typed at it other than by a call
@@ -84,7 +88,7 @@ func (m *Machine) ended(report arm.Report) {
 		return
 	}
 	s, c := m.shells[i], m.command
-	if s.current == 0 || report.ID != s.current {
+	if s.current == 0 || report.ID != s.current && report.ID != arm.Forgotten {
 		if m.state == delivering {
 			c.missed = true
 		} else if m.transparent {
@@ -101,6 +105,10 @@ func (m *Machine) ended(report arm.Report) {
 		end.status = 128 + int(c.signalled)
 	case report.How == arm.Errexit:
 		end.note, end.hazard = "errexit stopped the command here. The shell lives on, with errexit still set; `set +e` turns it off.", findings.Errexit
+	}
+	if c != nil && c.stopping.inShellGroup {
+		// Some bashes drop the line without waiting for a substitution that ignores the signal.
+		m.host.Kill(s.pid, syscall.SIGKILL, host.JobOnly)
 	}
 	m.shells, m.command, m.guest, s.current = m.shells[:i+1], nil, nil, 0
 	keepKeys := c != nil && c.gotKeys
@@ -194,9 +202,13 @@ func (m *Machine) feedChannel() {
 	if c.starved = !s.typed() && m.host.ChannelEmpty(); !c.starved || !wasStarved {
 		return
 	}
-	if c.missed && m.state == delivering {
+	switch c.spares++; {
+	case c.missed && m.state == delivering:
 		m.send(func(string) string { return "" }) // the stash may be what failed
-	} else {
+	case c.spares%maxSpares == 0:
+		// It reads on and says nothing, so half a line has left its parser inside a quote.
+		m.host.Kill(s.pid, syscall.SIGINT, host.JobAndShell)
+	default:
 		m.host.Send([]byte(s.CallLine()))
 	}
 	c.starved, c.missed = false, false

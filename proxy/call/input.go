@@ -83,7 +83,7 @@ func (m *Machine) takeKeys(keys []byte) bool {
 	default:
 		if m.frame == nil && !m.transparent {
 			m.transparent = true
-			m.host.Reply(withCRs(m.output.finish(m.room())))
+			m.showOutput()
 		}
 		if m.command != nil {
 			m.command.gotKeys = true
@@ -109,8 +109,7 @@ func (m *Machine) peekKeys() {
 
 // release gives the top shell its terminal back.
 func (m *Machine) release() {
-	m.host.Reply(withCRs(m.output.finish(m.room())))
-	m.output.recent.Reset()
+	m.showOutput()
 	m.host.Send(m.top().Release())
 	m.shells, m.unsaid, m.transparent = nil, nil, false
 	m.enter(releasing)
@@ -119,12 +118,20 @@ func (m *Machine) release() {
 
 // awaitPrompt swallows a released shell's prompt, which the harness has already had from dshell.
 func (m *Machine) awaitPrompt(p []byte) {
-	m.output.recent.Add(p)
-	_, prompted := markers.CutPrompt(m.output.recent.Bytes(), m.session.Prompt)
-	if wait := promptPatience - m.host.Now().Sub(m.since); wait > 0 && !prompted {
+	m.held = append(m.held, p...)
+	if rest, found := markers.AfterPrompt(m.held, m.session.Prompt); found {
+		m.held = rest
+	} else if wait := promptPatience - m.host.Now().Sub(m.since); wait > 0 {
 		m.host.WakeAfter(wait)
 		return
 	}
+	m.pass()
+}
+
+// pass lets the shell be an ordinary bash again.
+func (m *Machine) pass() {
+	m.relay.Output(m.held)
+	m.held = nil
 	m.enter(passing)
 }
 

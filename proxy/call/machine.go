@@ -66,9 +66,11 @@ type Machine struct {
 	frame   *frame    // while the harness awaits an answer
 	unsaid  *ending   // of a command that ended with no call to tell it to
 	output  *transcript
+	held    []byte // output, while releasing
 
 	// transparent passes output on as it comes, to somebody who types keys and not calls.
 	transparent           bool
+	tookOver              bool // the top shell has been set up before, so its options are the user's
 	calls, ids, lastLevel int
 }
 
@@ -117,7 +119,7 @@ func (m *Machine) printed(p []byte) {
 	case m.transparent, m.state == passing:
 		m.relay.Output(p)
 	default:
-		m.output.feed(p)
+		m.output.feed(arm.WithoutEchoes(p, m.session.Token))
 		if m.options.MaxOutput == 0 && m.frame != nil {
 			m.frame.write(m.output.text.Drain())
 		}
@@ -172,12 +174,19 @@ func (m *Machine) Tick() {
 
 // Exit delivers what was held back.
 func (m *Machine) Exit() {
-	if m.frame == nil && m.state != passing {
-		// The output of an EXIT trap, or the shell's last words.
-		m.host.Reply(withCRs(m.output.finish(m.room())))
-	} else if m.frame != nil {
+	switch {
+	case m.frame != nil:
 		m.abandonFrame()
+	case m.state == releasing:
+		m.pass()
+	case m.state != passing:
+		m.showOutput()
 	}
+}
+
+// showOutput writes what has been held, outside any call.
+func (m *Machine) showOutput() {
+	m.host.Reply(withCRs(m.output.finish(m.room())))
 }
 
 func (m *Machine) enter(next state) { m.state, m.since = next, m.host.Now() }

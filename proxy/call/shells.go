@@ -69,15 +69,15 @@ func (m *Machine) isNewShell(sight probe.Sight) bool {
 	if !sight.IsShell || sight.PID == m.command.notShell {
 		return false
 	}
-	if _, prompted := markers.CutPrompt(m.output.recent.Bytes(), m.session.Prompt); prompted || m.output.prompted {
-		// A typed shell's own prompt is a report, so the harness's must be a new shell's.
+	if markers.EndsInPrompt(m.output.recent.Bytes(), m.session.Prompt) || m.output.prompted {
+		// No shell that takes calls shows a prompt.
 		return true
 	}
 	line := strings.TrimRight(m.output.lastLine(), " ")
 	image := m.host.Image(sight.PID)
 	if image == "" {
 		known := slices.ContainsFunc(m.shells, func(s *shell) bool { return s.pid == sight.PID })
-		return !known && line != "" && strings.Contains("$#%", line[len(line)-1:])
+		return !known && line != "" && (strings.Contains("$#%", line[len(line)-1:]) || line == strings.TrimRight(m.session.Prompt, " "))
 	}
 	// A question is more likely to come from its start-up file.
 	asks := line != "" && strings.Contains("?:]", line[len(line)-1:])
@@ -109,7 +109,8 @@ func (m *Machine) setUp(hello arm.Report) {
 	g.Shell = arm.Shell{Token: m.session.Token, Version: hello.Version}
 	if len(m.shells) == 0 && hello.PID == m.session.PID && hello.Version.IsBash() && !g.answered {
 		g.Blind = m.options.Blind
-		typed, sent := g.Takeover(m.options.Arm)
+		typed, sent := g.Takeover(m.options.Arm && !m.tookOver)
+		m.tookOver = true
 		m.host.Type(typed)
 		m.host.Send(sent)
 	} else {

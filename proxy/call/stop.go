@@ -20,8 +20,9 @@ var stopSteps = []struct {
 
 // stopping is the progress of a dshell_stop.
 type stopping struct {
-	step int
-	at   time.Time // of the last signal
+	inShellGroup bool // the job has no group of its own
+	step         int
+	at           time.Time // of the last signal
 }
 
 func (s stopping) active() bool { return !s.at.IsZero() }
@@ -30,6 +31,7 @@ func (s stopping) active() bool { return !s.at.IsZero() }
 func (m *Machine) stop() {
 	m.command.signalled, m.command.stopping = syscall.SIGINT, stopping{at: m.host.Now()}
 	m.command.owedSIGINT = m.host.Kill(m.topPID(), syscall.SIGINT, host.JobAndShell)
+	m.command.stopping.inShellGroup = m.command.owedSIGINT
 }
 
 // keepStopping sends the next signal when that is due, and reports whether there is still hope.

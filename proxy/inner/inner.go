@@ -101,15 +101,15 @@ func open(options Options) (Side, error) {
 // ChannelEmpty reports whether bash has read all that was written to the channel.
 func (s *Shell) ChannelEmpty() bool { return !Readable(s.channelEnd) }
 
-// Wait waits for bash to end. Nobody else could continue it if it stopped, so Wait does.
-func (s *Shell) Wait() syscall.WaitStatus {
+// Wait waits for a child to end. Nobody else could continue it if it stopped, so Wait does.
+func Wait(pid int) syscall.WaitStatus {
 	for {
 		var status syscall.WaitStatus
-		_, err := syscall.Wait4(s.PID, &status, syscall.WUNTRACED, nil)
+		_, err := syscall.Wait4(pid, &status, syscall.WUNTRACED, nil)
 		switch {
 		case err == syscall.EINTR:
 		case err == nil && status.Stopped():
-			_ = syscall.Kill(s.PID, syscall.SIGCONT)
+			_ = syscall.Kill(pid, syscall.SIGCONT)
 		default:
 			return status
 		}

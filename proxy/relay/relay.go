@@ -79,11 +79,7 @@ func (r *Relay) Output(p []byte) {
 
 // AtPrompt reports whether the last output was the harness's prompt.
 func (r *Relay) AtPrompt() bool {
-	if !bytes.HasSuffix(r.recent.Bytes(), []byte(r.session.Prompt)) {
-		return false
-	}
-	_, found := markers.CutPrompt(r.recent.Bytes(), r.session.Prompt)
-	return found
+	return markers.EndsInPrompt(r.recent.Bytes(), r.session.Prompt)
 }
 
 // Rest stops looking at the job until the next keys.

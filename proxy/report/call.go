@@ -115,7 +115,7 @@ func (c *call) conclude(exited bool, now time.Time) findings.Record {
 		outcome = findings.Rewritten
 	case c.record.EndMarker:
 		outcome = findings.Completed
-	case !c.started && !c.promptAt.IsZero():
+	case !c.started && !c.promptAt.IsZero() && bytes.Contains(c.line, []byte("!")) && bytes.Contains(c.preamble, []byte(": ")):
 		outcome = findings.Dropped
 	case exited:
 		outcome = findings.ShellExited

@@ -19,7 +19,7 @@ import (
 )
 
 // patience is how long the prompt may lag behind the end marker, or either behind a sign that the line was lost.
-const patience = time.Second
+const patience = 500 * time.Millisecond
 
 // Options are the operator's settings.
 type Options struct {
@@ -117,7 +117,9 @@ func (o *Observer) passOutput(p []byte) {
 	defer o.failOpen()
 	c := o.call
 	c.see(p, o.host.Now())
-	switch prompted := o.AtPrompt(); {
+	// Bash drops a line without running the prompt hook, so that prompt has no marker.
+	dropped := !c.started && o.session.Prompt != "" && bytes.HasSuffix(c.preamble, []byte("\n"+o.session.Prompt))
+	switch prompted := o.AtPrompt() || dropped; {
 	case prompted && c.record.EndMarker:
 		o.settle(false)
 	case prompted && c.promptAt.IsZero():

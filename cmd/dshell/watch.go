@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"dshell/internal/findings"
+	"dshell/internal/printable"
+	"dshell/internal/watch"
+)
+
+// maxComplaints is how many bad lines of a log are named.
+const maxComplaints = 5
+
+// runWatch shows live shells until it is interrupted, or a log. It returns 1 if that has bad lines.
+func runWatch(c *config) (int, error) {
+	display := &watch.Display{Out: os.Stdout, Paint: paint()}
+	switch len(c.args) {
+	case 0:
+		return 0, watchLive(display)
+	case 1:
+		return watchLog(c.args[0], display)
+	}
+	return 0, misusef("watch takes one log at most; join several with cat and give it /dev/stdin")
+}
+
+func watchLive(display *watch.Display) error {
+	path := findings.Socket()
+	if path == "" {
+		return errors.New("there is no state folder to listen in; set HOME or XDG_STATE_HOME")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	listener, err := watch.Listen(path)
+	if err != nil {
+		return err
+	}
+	fmt.Println("Watching every dshell of this user. Ctrl-C ends with a summary.")
+	display.Heading()
+	listener.Follow(ctx, display)
+	display.Summary()
+	return listener.Close()
+}
+
+func watchLog(path string, display *watch.Display) (int, error) {
+	log, err := os.Open(path)
+	if err != nil {
+		return 0, misusef("%w; report mode makes its log at the first finding", err)
+	}
+	defer log.Close()
+	bad := 0
+	display.Heading()
+	watch.Read(log, display.Show, func(err error) {
+		if bad++; bad <= maxComplaints {
+			fmt.Fprintln(os.Stderr, printable.Line("dshell: "+path+": "+err.Error()))
+		}
+	})
+	display.Summary()
+	if bad > 0 {
+		return 0, fmt.Errorf("%s: lines left out: %d", path, bad)
+	}
+	return 0, nil
+}
