@@ -122,11 +122,13 @@ func parse(args []string) (*config, error) {
 			if owners, own := ownFlags[name]; own && !slices.Contains(owners, c.subcommand) {
 				return nil, misusef("--%s goes after `dshell %s`", name, strings.Join(owners, "` or `dshell "))
 			}
-			if !hasValue && isBool(f) {
+			switch {
+			case hasValue:
+			case isBool(f):
 				value = "true"
-			} else if !hasValue && len(args) == 1 {
+			case len(args) == 1:
 				return nil, misusef("%s needs a value; see dshell --help", arg)
-			} else if !hasValue {
+			default:
 				value, taken = args[1], 2
 			}
 			if err := setFlag(f, value, "--"+name); err != nil {

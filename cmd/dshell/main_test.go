@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,7 +31,7 @@ func TestScripts(t *testing.T) {
 // exits runs a program, which must end with the given code.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
 	code := 0
-	if failure, failed := ts.Exec(args[1], args[2:]...).(*exec.ExitError); failed {
+	if failure, failed := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); failed {
 		code = failure.ExitCode()
 	}
 	if strconv.Itoa(code) != args[0] {

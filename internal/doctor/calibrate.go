@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -41,7 +42,7 @@ func Calibrate(path string, shell histexpand.Shell, commands []string) (Calibrat
 	output, err := bash.Output()
 	answers := strings.Split(string(output), "\x00")
 	if len(answers) != len(commands)+1 {
-		return Calibration{}, fmt.Errorf("%s expanded %d of %d lines: %v", path, len(answers)-1, len(commands), err)
+		return Calibration{}, errors.Join(fmt.Errorf("%s expanded only %d of %d lines", path, len(answers)-1, len(commands)), err)
 	}
 	c := Calibration{Commands: len(commands), FalseRefusals: []string{}, Misses: []string{}}
 	for i, command := range commands {

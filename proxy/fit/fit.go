@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"dshell/proxy/escape"
 )
@@ -37,7 +38,7 @@ type Output struct {
 
 // New returns an Output for results of up to limit UTF-16 units.
 func New(limit int, store *Store) *Output {
-	return &Output{limit: limit, record: record{store: store}, page: page{keep: bytesPerUnit * limit, redrawnAt: -1}}
+	return &Output{limit: limit, record: record{store: store}, page: page{keep: bytesPerUnit*limit + utf8.UTFMax, redrawnAt: -1}}
 }
 
 // Text takes output that has no escape sequences.

@@ -60,6 +60,9 @@ func (p *page) add(text []byte) {
 
 func (p *page) dropMiddle() {
 	from, to := p.keep, len(p.buffer)-p.keep
+	for n := 1; n < utf8.UTFMax && !utf8.RuneStart(p.buffer[to]); n++ {
+		to++
+	}
 	p.gapAt, p.floor = from, from
 	p.gapBytes += to - from
 	p.gapLines += lines(p.buffer[from:to])
@@ -79,11 +82,11 @@ func (p *page) truncate(at int) {
 }
 
 func (p *page) carriageReturn() {
-	p.overwrite = true
+	p.mark()
 	if p.lineStart < p.floor {
 		p.add([]byte{'\n'})
 	}
-	p.mark()
+	p.overwrite = true
 }
 
 // mark notes that from the cursor's line on, the page may differ from the exact text.

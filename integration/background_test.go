@@ -1,0 +1,43 @@
+package integration
+
+import (
+	"os"
+	"testing"
+)
+
+// release lets a job past `cat go`, and waits until it has touched the file done.
+func release(t *testing.T, home string) {
+	must(t, os.WriteFile(home+"/go", nil, 0o600))
+	eventually(t, "the job is done", func() bool { return exists(home + "/done") })
+}
+
+func TestBackgroundOutputIsKept(t *testing.T) {
+	eachSide(t, func(t *testing.T, l launch) {
+		l.home = newHome(t)
+		s := l.start(t)
+		s.expect("mkfifo go; (cat go; seq 90000; echo server crashed; sleep 0.1; touch done) &", anything)
+		release(t, l.home)
+		text := s.expect("echo next", like(`^dshell: background[^\n]*\n1\n2\n.*90000\nserver crashed\ndshell: [^\n]*\nnext$`))
+		if len(text) > 2500 {
+			t.Errorf("%d bytes", len(text))
+		}
+		s.expect("wc -l < "+savedPath(text), like("90001$"))
+	})
+}
+
+func TestCommandEndsAfterItsCall(t *testing.T) {
+	eachSide(t, func(t *testing.T, l launch) {
+		for command, want := range map[string]string{
+			"echo next":      `^dshell: the earlier command has ended, with status 4.\nlate\ndshell: [^\n]*\nnext$`,
+			"dshell_wait":    `^late\n\[exit code: 4\]$`,
+			"dshell_input x": `^late\ndshell: [^\n]*no input.\n\[exit code: 4\]$`,
+		} {
+			l.home = newHome(t)
+			s := l.with("--yield-after=300ms").start(t)
+			s.expect("mkfifo go; PROMPT_COMMAND='sleep 0.1; touch done'; cat go; echo late; (exit 4)", like("still running"))
+			release(t, l.home)
+			s.expect(command, like(want))
+			s.expect("dshell_wait", like("nothing is running"))
+		}
+	})
+}

@@ -1,0 +1,106 @@
+package integration
+
+import (
+	"math/rand/v2"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"dshell/wrapper"
+)
+
+func TestCancel(t *testing.T) {
+	eachSide(t, func(t *testing.T, l launch) {
+		s := l.start(t)
+		s.expect("kept=yes; sleep 60 &", anything)
+		for _, command := range []string{sleeper, `echo start""ed; while :; do :; done`, "x=$(" + sleeper + " >&2)", "PROMPT_COMMAND=:; PS1=%; " + sleeper} {
+			call := s.Send(command + "; echo no")
+			s.AwaitText("started")
+			must(t, s.Signal(syscall.SIGINT))
+			if got := s.Await(call).String(); !holds(got, like(`^started\n+\[exit code: 130\]$`)) {
+				t.Fatalf("%s: got %q", command, got)
+			}
+			s.expect("echo $kept; jobs", like(`^yes\n[^\n]*Running`))
+		}
+	})
+}
+
+func TestHeldOutputComesOnCancel(t *testing.T) {
+	t.Parallel()
+	home := newHome(t)
+	s := launch{home: home}.start(t)
+	s.Send(`sh -c 'trap "" INT; seq 9000; touch printed; sleep 60'`)
+	eventually(t, "it has printed", func() bool { return exists(home + "/printed") })
+	must(t, s.Signal(syscall.SIGINT))
+	contains(t, s.until("\n9000\r\n"), "\n1\r\n2\r\n", "left out")
+}
+
+func TestDeadlineUnderTheHarness(t *testing.T) {
+	t.Parallel()
+	call := harnessSetup{argv: []string{dshell, "--yield-after=0"}, timeout: 2 * time.Second, silence: 3 * time.Second}.open(t)
+	contains(t, call("seq 9000; sleep 60"), "timed out", "\n1\n2\n", "\n9000\n", "was reset")
+	contains(t, call("echo next"), "next")
+}
+
+func TestInterruptWhileTheLineArrives(t *testing.T) {
+	t.Parallel()
+	home := newHome(t)
+	s := launch{home: home}.start(t)
+	call := wrapper.New("touch ran; echo "+strings.Repeat("x", 300), "cut")
+	line := call.Line() + "\r"
+	for _, goesOn := range []bool{true, false} {
+		s.Type(line[:200])
+		// The signal may overtake the bytes, which would make it one that came before the line.
+		time.Sleep(200 * time.Millisecond)
+		must(t, s.Signal(syscall.SIGINT))
+		s.prompt()
+		if goesOn {
+			s.Type(line[200:])
+			if got := s.Await(call); got.Status != 130 {
+				t.Errorf("got %q", got)
+			}
+		}
+		s.expect("ls", "")
+	}
+}
+
+// Wherever a SIGINT lands, the command ran whole, or in part with status 130, and the shell goes on.
+func TestInterruptAtEveryStage(t *testing.T) {
+	eachSide(t, func(t *testing.T, l launch) {
+		s := l.start(t)
+		s.expect("set -u; n=0", "")
+		bash, err := os.FindProcess(atoi(t, s.Call("echo $$").Text))
+		must(t, err)
+		random := rand.New(rand.NewPCG(7, 7))
+		for range scale(60, 1500) {
+			size := []int{1, 1500, 60_000}[random.IntN(3)]
+			call := s.Send(": <<'EOF'\n" + strings.Repeat("touch leaked;\n", size/14) + "EOF\necho done")
+			time.Sleep(time.Duration(random.IntN(600)) * time.Microsecond)
+			// Half of them come from a stranger, which dshell cannot know of.
+			if random.IntN(2) == 0 {
+				must(t, s.Signal(syscall.SIGINT))
+			} else {
+				must(t, bash.Signal(syscall.SIGINT))
+			}
+			result := s.Await(call)
+			for tries := 0; !result.Ended && !result.TimedOut && !result.Exited && tries < 9; tries++ {
+				result = s.Await(call) // the prompt was the signal's
+			}
+			if !result.Ended || result.Status == 0 && !strings.Contains(result.Text, "done") {
+				t.Fatalf("got %+v", result)
+			}
+			eventually(t, "a call runs undisturbed", func() bool {
+				result = s.Call("echo ${-//[^u]/}; ls")
+				if !result.Ended && !result.Prompted {
+					t.Fatalf("got %+v", result)
+				}
+				return result.Ended && result.Status == 0
+			})
+			if !holds(result.Text, like(`(^|\n)u$`)) {
+				t.Fatalf("got %q", result.Text)
+			}
+		}
+	})
+}
