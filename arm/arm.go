@@ -36,6 +36,9 @@ type Shell struct {
 	// Blind gives commands /dev/null as input, because nobody could tell that they wait for it.
 	Blind bool
 
+	// Errexit says that this is set, as it may be by a start-up file.
+	Errexit bool
+
 	guarded bool
 }
 
@@ -67,7 +70,7 @@ func (s *Shell) guard(command string) (script, errtrace string) {
 	if !s.Version.IsBash() {
 		return "", ""
 	}
-	if mayUseErrexit(command) {
+	if s.Errexit || mayUseErrexit(command) {
 		errtrace = `\builtin set -E; ` // else the ERR trap is not called in functions
 	}
 	if !s.guarded && (errtrace != "" || mayTrapExit(command)) {

@@ -101,29 +101,33 @@ __dshell_set_traps() {
   done
 }
 
-# Descriptor 9 is the real stderr, while 2 hides these lines from xtrace.
-function trap {
-  builtin local action=- returning='' others
-  others=()
-  case ${1--p} in
-    --) builtin shift ;;
-    -?*) builtin set -- "$@" && action= ;;
-  esac
-  if [[ ! $action || $# == 0 ]]; then
-    __dshell_list_traps "$@"
-    builtin return
-  fi
-  if [[ $# -gt 1 && ($1 == '' || $1 == *[^0-9]*) ]]; then
-    action=$1
-    builtin shift
-  fi
-  __dshell_set_traps "$@"
-  [[ ! $returning ]] || builtin trap '{ builtin trap -- "$__dshell_on_return" RETURN; } 2>/dev/null' RETURN
-  ((${#others[@]} == 0)) || builtin trap -- "$action" "${others[@]}" 2>&9
-} 9>&2 2>/dev/null
+# POSIX mode allows no function of this name.
+if [[ ! -o posix ]]; then
+  # Descriptor 9 is the real stderr, while 2 hides these lines from xtrace.
+  function trap {
+    builtin local action=- returning='' others
+    others=()
+    case ${1--p} in
+      --) builtin shift ;;
+      -?*) builtin set -- "$@" && action= ;;
+    esac
+    if [[ ! $action || $# == 0 ]]; then
+      __dshell_list_traps "$@"
+      builtin return
+    fi
+    if [[ $# -gt 1 && ($1 == '' || $1 == *[^0-9]*) ]]; then
+      action=$1
+      builtin shift
+    fi
+    __dshell_set_traps "$@"
+    [[ ! $returning ]] || builtin trap '{ builtin trap -- "$__dshell_on_return" RETURN; } 2>/dev/null' RETURN
+    ((${#others[@]} == 0)) || builtin trap -- "$action" "${others[@]}" 2>&9
+  } 9>&2 2>/dev/null
+fi
 
 # Without errtrace, bash 3.2 would undo what a function does to the ERR trap.
 ((BASH_VERSINFO[0] >= 4)) || builtin set -E
-trap - EXIT ERR
-builtin eval "$__dshell_found"
+builtin trap -- "$__dshell_exit_head" EXIT
+builtin trap -- "$__dshell_err_alone" ERR
+builtin eval "${__dshell_found//trap -- - /: }" # POSIX mode lists unset traps too
 builtin unset __dshell_found

@@ -19,9 +19,9 @@ type Report struct {
 	Level, ID int
 
 	// For Ended.
-	Status              int
-	How                 How
-	Histexpand, Extglob bool
+	Status                       int
+	How                          How
+	Histexpand, Extglob, Errexit bool
 }
 
 // Forgotten is the ID that a shell reports if its command has unset dshell's variables.
@@ -78,7 +78,7 @@ func ParseReport(text string) (report Report, ok bool) {
 		// With history off, bash expands nothing. With histchars set, the rule does not know what it would do.
 		options := ":" + fields[7] + ":"
 		report.Histexpand = strings.Contains(fields[6], "H") && strings.Contains(options, ":history:") && !strings.Contains(options, ":histchars:")
-		report.Extglob = fields[3] == "0"
+		report.Extglob, report.Errexit = fields[3] == "0", strings.Contains(fields[6], "e")
 	}
 	return report, ok
 }

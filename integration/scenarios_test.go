@@ -187,6 +187,8 @@ var survival = []scenario{
 		{"trap", "trap -- 'echo cleanup' EXIT\ntrap -- 'echo cleanup' SIGINT\ntrap -- 'echo \"failed $?\"' ERR"},
 		{"trap - ERR EXIT INT; trap -p; false", stoppedBy("", 1)}, {"trap '' ERR; trap 0; false", stoppedBy("", 1)},
 	}},
+	{name: "errexit-posix", steps: []step{{"set -o posix", ""}, {"set -e; false; echo no", stoppedBy("", 1)}, next}},
+	{name: "errexit-from-the-start", flags: []string{"--norc", "-ei"}, traits: terminal, steps: []step{{"f() { false; echo no; }; f", stoppedBy("", 1)}, next}},
 	{name: "errexit-xtrace", steps: []step{{"set -ex; false; echo no", stoppedBy(`\+\+ false\n`, 1)}, {"trap : USR1", anything}}},
 	{name: "errexit-verbose", steps: []step{{"set -ev; false; echo no", both(anything, like(`exit code: 1\]$`))}}},
 	{name: "errexit-exit", traits: ends, steps: []step{{"set -e; exit 1", like("shell exited: code 1")}, {"set -e; false || exit 5", like("shell exited: code 5")}}},
@@ -260,6 +262,7 @@ var interaction = []scenario{
 		{`printf '\033[?1049h\033[2J\033[2;1Hsecond\033[1;1Hstale\033[1;1Hfirst'; read -r; printf '\033[?1049lafter'`, both(waiting, like(`^first\nsecond\ndshell: `))},
 		{"dshell_input", "after"}, next,
 	}},
+	{name: "cleared-then-long", traits: terminal, steps: []step{{`printf '\033[H\033[2J'; seq 99; read -p '> '`, like("^" + numbers(99) + "\n> ")}}},
 	{name: "screen-after-text", traits: terminal, steps: []step{{`echo before; printf '\033[?1049h\033[1;3Hin'; read -r`, like(`^before\n  in\ndshell: `)}}},
 	{name: "editor", traits: terminal, needs: []string{"vim"}, steps: []step{
 		{"echo hello > f; TERM=xterm vim -u NONE -i NONE f", both(waiting, like(`^hello\n~\n`))}, {`dshell_input $'A world\e'`, like(`^hello world\n~\n`)},

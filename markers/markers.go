@@ -47,10 +47,11 @@ func AfterPrompt(p []byte, text string) (after []byte, found bool) {
 
 // FindEnd finds the last end marker that has its status and line end. An echo of the wrapper line has neither.
 func FindEnd(p []byte, marker string) (at, status int, found bool) {
-	at = bytes.LastIndex(p, []byte(marker))
-	if at < 0 {
+	// Searching forwards is many times faster, and mostly finds nothing.
+	if !bytes.Contains(p, []byte(marker)) {
 		return 0, 0, false
 	}
+	at = bytes.LastIndex(p, []byte(marker))
 	digits, _, ended := bytes.Cut(p[at+len(marker):], []byte("\n"))
 	value, err := strconv.ParseUint(string(bytes.TrimSuffix(digits, []byte("\r"))), 10, 16)
 	return at, int(value), ended && err == nil

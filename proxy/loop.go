@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"math"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -24,8 +25,9 @@ const (
 	lingerFor = 5 * time.Second
 	// hangUpGrace is how long bash gets to end once the terminal has gone.
 	hangUpGrace = time.Second
-	maxHeldWait = 5 * time.Millisecond
 	briefWait   = time.Millisecond
+	// After a read of flowingRead bytes more is likely to be there. It is gathered up to about what a terminal takes at once.
+	flowingRead, batch = 256, 12 << 10
 	// After this much input and then this much quiet, memory goes back to the system.
 	trimAfterBytes = 1 << 20
 	trimAfter      = 500 * time.Millisecond
@@ -133,17 +135,14 @@ func (l *loop) wait() (readable unix.FdSet) {
 	watch(&writable, l.shell.Input(), l.toInput.len() > 0)
 	watch(&writable, l.shell.Channel, l.toChannel.len() > 0 && l.heldSince.IsZero())
 
-	// After one event the next is seldom far, so the first wait is of the cheap kind.
 	var n int
 	var err error
-	switch remaining := max(0, time.Until(l.wakeAt)); {
-	case !l.heldSince.IsZero():
-		// Nothing signals an empty pipe. It is a matter of microseconds, unless the prompt hook is slow.
-		n, err = selectBriefly(count, &readable, &writable, timeval(min(time.Since(l.heldSince)/4, maxHeldWait)))
-	case l.active && (l.wakeAt.IsZero() || remaining > briefWait):
-		n, err = selectBriefly(count, &readable, &writable, timeval(briefWait))
-	case !l.wakeAt.IsZero():
-		n, err = unix.Select(count, &readable, &writable, nil, timeval(remaining))
+	switch limit, limited := l.timeLimit(); {
+	case l.active || limited && limit <= briefWait:
+		// After one event the next is seldom far, so the first wait is of the cheap kind.
+		n, err = selectBriefly(count, &readable, &writable, timeval(min(limit, briefWait)))
+	case limited:
+		n, err = unix.Select(count, &readable, &writable, nil, timeval(limit))
 	case l.received > trimAfterBytes:
 		if n, err = unix.Select(count, &readable, &writable, nil, timeval(trimAfter)); n == 0 {
 			l.received = 0
@@ -156,6 +155,19 @@ func (l *loop) wait() (readable unix.FdSet) {
 		readable.Zero()
 	}
 	return readable
+}
+
+// timeLimit returns how long the next wait may take.
+func (l *loop) timeLimit() (limit time.Duration, limited bool) {
+	limit = math.MaxInt64
+	if !l.wakeAt.IsZero() {
+		limit = max(0, time.Until(l.wakeAt))
+	}
+	if !l.heldSince.IsZero() {
+		// Nothing signals an empty channel. It is a matter of microseconds, unless the prompt hook is slow.
+		limit = min(limit, time.Since(l.heldSince)/8)
+	}
+	return limit, limit < math.MaxInt64
 }
 
 func timeval(d time.Duration) *unix.Timeval { return new(unix.NsecToTimeval(int64(d))) }
@@ -183,8 +195,11 @@ func (l *loop) step(readable unix.FdSet) {
 }
 
 func (l *loop) readOutput() int {
-	n, _ := read(l.shell.Output(), l.buffer[:])
-	if n <= 0 {
+	n := 0
+	for last := flowingRead; last >= flowingRead && n < batch; n += max(last, 0) {
+		last, _ = read(l.shell.Output(), l.buffer[n:])
+	}
+	if n == 0 {
 		return 0
 	}
 	l.handler.Output(l.shell.Clean(l.buffer[:n]))

@@ -16,6 +16,7 @@ import (
 
 const (
 	statusInterrupted = 128 + int(syscall.SIGINT)
+	flowing           = 50 * time.Millisecond // output that is newer still flows
 	maxSpares         = 4
 )
 
@@ -32,6 +33,7 @@ type command struct {
 
 	signalled  syscall.Signal // the last that dshell sent it
 	owedSIGINT bool           // the interrupt came too early to be sure of reaching it
+	owedOutput bool
 	stopping   stopping
 	notShell   int // a process that did not answer a greeting
 }
@@ -41,6 +43,7 @@ type ending struct {
 	status int
 	note   string
 	hazard findings.Hazard
+	goesOn bool // as the shell that now takes calls
 }
 
 // deliver gives a command to the current shell.
@@ -147,14 +150,22 @@ func (m *Machine) interrupt() {
 	case m.state == delivering:
 		c.owedSIGINT = true
 	default:
-		if m.frame != nil {
-			m.frame.write(m.output.finish(m.room() * 7 / 8))
-			m.frame.used += m.frame.released
-			m.frame.released = 0
+		// Output that is still flowing is likely to end now, and is better cut once.
+		if c.owedOutput = true; m.host.Now().Sub(m.output.lastOutput) > flowing {
+			m.deliverHeldOutput()
 		}
 		// If the shell was about to start a job, it now waits for one that has had no signal.
 		c.signalled, c.owedSIGINT = syscall.SIGINT, m.host.Kill(m.topPID(), syscall.SIGINT, host.Foreground)
 	}
+}
+
+// deliverHeldOutput leaves a little room for what the command prints as it ends.
+func (m *Machine) deliverHeldOutput() {
+	if m.frame != nil && m.command.owedOutput {
+		m.frame.write(m.output.finish(m.room() * 7 / 8))
+		m.frame.used, m.frame.released = m.frame.used+m.frame.released, 0
+	}
+	m.command.owedOutput = false
 }
 
 // watchCommand is the tick of a call that awaits a command.
@@ -163,6 +174,7 @@ func (m *Machine) watchCommand() {
 		return
 	}
 	c, began := m.command, m.host.Now()
+	m.deliverHeldOutput()
 	m.feedChannel()
 	sight := m.look()
 	now := m.host.Now()

@@ -73,6 +73,9 @@ func (m *Machine) showEarlierOutput() {
 	label, share := "background jobs printed this since the last call:", 8
 	if m.unsaid != nil {
 		label, share = fmt.Sprintf("the earlier command has ended, with status %d.", m.unsaid.status), 3
+		if m.unsaid.goesOn {
+			label = "the earlier command has started a shell, which takes this call and the next."
+		}
 	} else if m.output.text.Empty() || m.top().typed() && !m.output.endedLine {
 		m.output.reset() // at most a prompt
 		return

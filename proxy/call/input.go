@@ -6,6 +6,7 @@ import (
 
 	"dshell/internal/findings"
 	"dshell/markers"
+	"dshell/proxy/probe"
 	"dshell/wrapper"
 )
 
@@ -44,7 +45,8 @@ func (m *Machine) takeCall(piece wrapper.Piece) bool {
 		return false
 	case m.state == passing:
 		sight := m.host.Look(m.session.PID)
-		if m.takesNoCalls(sight) {
+		if sight.Waits >= probe.Perhaps && !sight.IsShell {
+			// Keys have started a program, and it is that which reads the line.
 			m.relay.Input(piece.Bytes[piece.Peeked:])
 			return true
 		}
@@ -66,7 +68,8 @@ func (m *Machine) takeKeys(keys []byte) bool {
 	switch {
 	case m.state == passing:
 		end := m.initLine.Feed(keys)
-		if end < 0 {
+		// With no prompt to show, this is a person's line.
+		if end < 0 || m.session.Prompt == "" && !m.options.Arm {
 			m.relay.Input(keys)
 			return true
 		}

@@ -34,6 +34,7 @@ type guest struct {
 	program  string
 	answered bool
 	from     state
+	busyAt   time.Time // when it was last seen not to wait
 }
 
 func (g *guest) isSetUp(report arm.Report) bool {
@@ -57,11 +58,6 @@ func (m *Machine) look() probe.Sight {
 		}
 	}
 	return m.host.Look(m.session.PID)
-}
-
-// takesNoCalls reports whether the terminal's reader is known to be no shell.
-func (*Machine) takesNoCalls(sight probe.Sight) bool {
-	return sight.Waits >= probe.Perhaps && !sight.IsShell
 }
 
 // isNewShell reports whether the job is a shell at its prompt, and not a known one in `read`.
@@ -118,7 +114,7 @@ func (m *Machine) setUp(hello arm.Report) {
 		g.Level = m.lastLevel
 		m.host.Type(g.Setup(m.options.Arm))
 	}
-	g.answered = true
+	g.answered, g.busyAt = true, time.Time{}
 }
 
 // admit makes the guest the shell that takes calls, and ends the call that started it.
@@ -134,7 +130,7 @@ func (m *Machine) admit(report arm.Report) {
 	m.enter(idle)
 	if m.command != nil {
 		m.command = nil
-		m.conclude(ending{note: note})
+		m.conclude(ending{note: note, goesOn: true})
 	}
 }
 
@@ -143,6 +139,7 @@ func (m *Machine) heard(s *shell, report arm.Report) {
 	if s.typed() && report.How != arm.Whole {
 		return // a prompt knows only the status
 	}
+	s.Errexit = report.Errexit
 	s.history = histexpand.Shell{Version: s.Version, Enabled: report.Histexpand, Extglob: report.Extglob}
 	if s.typed() {
 		m.host.Type(s.Fence())
@@ -151,12 +148,14 @@ func (m *Machine) heard(s *shell, report arm.Report) {
 
 // watchGuest gives up on a guest that has swallowed the greeting.
 func (m *Machine) watchGuest() {
-	age := m.host.Now().Sub(m.since)
-	if age < greetingPatience || m.look().Waits == probe.No {
-		m.host.WakeAfter(host.ProbeInterval(age, 0))
+	g, now := m.guest, m.host.Now()
+	if g.busyAt.IsZero() || m.look().Waits == probe.No {
+		g.busyAt = now
+	}
+	if now.Sub(g.busyAt) < greetingPatience {
+		m.host.WakeAfter(host.ProbeInterval(now.Sub(m.since), 0))
 		return
 	}
-	g := m.guest
 	m.guest = nil
 	m.enter(g.from)
 	if g.from != passing {

@@ -43,7 +43,7 @@ func New(limit int, store *Store) *Output {
 
 // Text takes output that has no escape sequences.
 func (o *Output) Text(p []byte) {
-	if o.AddsCR {
+	if o.AddsCR && (o.terminalCR || bytes.IndexByte(p, '\r') >= 0) {
 		p = o.withoutAddedCRs(p)
 	}
 	o.printed(p)

@@ -49,8 +49,9 @@ func (p *page) write(text []byte) {
 
 func (p *page) add(text []byte) {
 	p.overwrite = false
-	if i := bytes.LastIndexByte(text, '\n'); i >= 0 {
-		p.lineStart = len(p.buffer) + i + 1
+	// Searching forwards is many times faster.
+	if bytes.IndexByte(text, '\n') >= 0 {
+		p.lineStart = len(p.buffer) + bytes.LastIndexByte(text, '\n') + 1
 	}
 	p.buffer = append(p.buffer, text...)
 	if len(p.buffer) > 4*p.keep {

@@ -72,7 +72,8 @@ func (s *Store) Remove() {
 }
 
 // recordBuffer is how much output is held before it is written. Most commands print less, and never touch the disk.
-const recordBuffer = 128 << 10
+// More would keep the command waiting through each write.
+const recordBuffer = 32 << 10
 
 // A record is one output on its way to the Store.
 type record struct {

@@ -74,6 +74,7 @@ func Start(options Options) (*Shell, error) {
 		if shell.channelEnd, shell.Channel, err = NewPipe(false, true); err != nil {
 			return nil, err
 		}
+		unix.CloseOnExec(255) // bash must find it free, for the copy of its output that the reports go to
 		for len(files) < arm.ChannelFD {
 			files = append(files, ^uintptr(0))
 		}
@@ -99,7 +100,7 @@ func open(options Options) (Side, error) {
 }
 
 // ChannelEmpty reports whether bash has read all that was written to the channel.
-func (s *Shell) ChannelEmpty() bool { return !Readable(s.channelEnd) }
+func (s *Shell) ChannelEmpty() bool { return s.Channel < 0 || !Readable(s.channelEnd) }
 
 // Wait waits for a child to end. Nobody else could continue it if it stopped, so Wait does.
 func Wait(pid int) syscall.WaitStatus {

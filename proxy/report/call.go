@@ -49,7 +49,7 @@ func (c *call) see(p []byte, now time.Time) {
 	c.seam.Add(p[:min(len(p), edge)])
 	_, status, found := markers.FindEnd(c.seam.Bytes(), c.end)
 	if len(p) > edge {
-		if !found && bytes.Contains(p, []byte(c.end)) {
+		if !found {
 			_, status, found = markers.FindEnd(p, c.end)
 		}
 		c.seam.Add(p[edge:])

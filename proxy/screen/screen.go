@@ -29,9 +29,9 @@ type Screen struct {
 	backlog       []byte
 	terminal      vt10x.Terminal
 
-	alternate, addressed bool
-	homes                int
-	charsetFollows       bool // the next byte of text ends a three-byte sequence
+	alternate      bool
+	linesLeft      int  // until what was last placed on the screen has scrolled off it
+	charsetFollows bool // the next byte of text ends a three-byte sequence
 }
 
 // New returns a blank screen. A side of 0 stands for the usual size.
@@ -42,13 +42,17 @@ func New(rows, columns int) *Screen {
 	return &Screen{rows: min(rows, maxSide), columns: min(columns, maxSide)}
 }
 
-// Active reports whether the output is a screen and not a stream. One `clear` does not make it so.
-func (s *Screen) Active() bool { return s.alternate || s.addressed || s.homes > 1 }
+// Active reports whether the output is a screen and not a stream: it is on the alternate screen,
+// or has placed the cursor and not printed a screenful since.
+func (s *Screen) Active() bool { return s.alternate || s.linesLeft > 0 }
 
 // Text takes output that has no escape sequences.
 func (s *Screen) Text(p []byte) {
 	if s.charsetFollows {
 		p, s.charsetFollows = p[1:], false
+	}
+	if s.linesLeft > 0 {
+		s.linesLeft -= bytes.Count(p, []byte{'\n'})
 	}
 	if len(s.backlog)+len(p) > maxBacklog {
 		s.backlog = s.backlog[:copy(s.backlog, s.backlog[len(s.backlog)/2:])]
@@ -90,10 +94,8 @@ func (s *Screen) Sequence(p []byte) (answer []byte, paints bool) {
 		second = min(numbers[1], maxSide)
 	}
 	s.Text(rebuild(first, second, csi.Final))
-	if paints = csi.Final == 'H' || csi.Final == 'f'; paints && first <= 1 && second <= 1 {
-		s.homes++
-	} else if paints {
-		s.addressed = true
+	if paints = csi.Final == 'H' || csi.Final == 'f'; paints {
+		s.linesLeft = s.rows
 	}
 	return nil, paints
 }
@@ -114,7 +116,7 @@ func (s *Screen) setModes(modes []int, final byte) (switched bool) {
 		case mode == 7:
 			s.Text([]byte{0x1b, '[', '?', '7', final})
 		case (mode == 47 || mode == 1047 || mode == 1049) && s.alternate != (final == 'h'):
-			s.alternate, s.addressed, s.homes, switched = final == 'h', false, 0, true
+			s.alternate, s.linesLeft, switched = final == 'h', 0, true
 			s.Text([]byte("\x1b[r\x1b[H\x1b[2J"))
 		}
 	}

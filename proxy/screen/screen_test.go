@@ -49,7 +49,7 @@ func TestRender(t *testing.T) {
 
 func TestActive(t *testing.T) {
 	for output, want := range map[string]bool{
-		"plain \x1b[1mbold\r\x1b[K\x1b[A": false, "\x1b[H\x1b[2Jcleared": false, "\x1b[H1\x1b[H2": true, "\x1b[5;1H": true,
+		"plain \x1b[1mbold\r\x1b[K\x1b[A": false, "\x1b[H\x1b[2J" + strings.Repeat("\n", 9): false, "\x1b[H\x1b[2J" + strings.Repeat("\n", 8): true, "\x1b[5;1H": true,
 		"\x1b[?1049h": true, "\x1b[?47h\x1b[5;1H\x1b[?47l": false,
 	} {
 		if drive(output, 9, 9, false).Active() != want {
