@@ -29,7 +29,7 @@ func (s *Shell) Takeover(disarm bool) (typed, sent []byte) {
 	return []byte(line), append(appendStatement(nil, `\builtin eval `, script, "\n"), s.CallLine()...)
 }
 
-// CallLine returns the line that reports one call and runs the next. One is always waiting on the channel.
+// CallLine returns the line that waits for a command, runs it and reports its end. One is always waiting on the channel.
 func (s *Shell) CallLine() string {
 	const (
 		next = `\__dshell_next "$?" "$-" "${PIPESTATUS[*]-}";`
@@ -72,9 +72,9 @@ func (s *Shell) chooseInput(forShell bool) string {
 	case !s.Blind:
 		return ""
 	case forShell:
-		return `\exec 231<&228; `
+		return `\exec 231<&-; \exec 231<&228; `
 	}
-	return `\exec 231</dev/null; `
+	return `\exec 231<&-; \exec 231</dev/null; `
 }
 
 // Release returns what to send on the channel to make the top shell read its terminal again.

@@ -1,15 +1,16 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2064
 #
 # Keeps the shell alive under errexit. Where bash is about to exit, a trap notes the status and
-# makes bash drop the line instead. A failed command gets there by the
-# ERR trap; a failed expansion skips that and gets there by the EXIT trap. The user may want both
-# traps too, so `trap` becomes a function that puts the user's action inside dshell's.
-
+# makes bash drop the line instead. A failed command gets there by the ERR trap; a failed
+# expansion skips that and gets there by the EXIT trap. The user may want both traps too, so
+# `trap` becomes a function that puts the user's action inside dshell's.
+#
 # The token in each trap's text lets dshell drop what `set -v` echoes of it.
+
 __dshell_found=$(trap -p EXIT ERR)
 __dshell_on_exit='' __dshell_stopped=
 # With no action of the user's, only `case` runs, which leaves $_ and PIPESTATUS alone.
-__dshell_err_alone='{ case $- in *e*) \__dshell_failed "$?" && :; \__dshell_halt @TOKEN@;; esac; } 2>/dev/null'
+__dshell_err_alone='{ case $SHELLOPTS in *errexit*) \__dshell_failed "$?" && :; \__dshell_halt @TOKEN@;; esac; } 2>/dev/null'
 __dshell_err_head='{ \__dshell_failed "$?" @TOKEN@ && :; } 2>/dev/null; '
 __dshell_err_tail=$'\n{ \\__dshell_halt @TOKEN@; } 2>/dev/null'
 __dshell_exit_head='{ \__dshell_dying "$?" "$BASH_COMMAND" @TOKEN@ && :; } 2>/dev/null; \__dshell_unmute "$?" && :; '
@@ -18,7 +19,7 @@ __dshell_exit_head='{ \__dshell_dying "$?" "$BASH_COMMAND" @TOKEN@ && :; } 2>/de
 __dshell_at_top() { [[ ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} == "$$" ]]; }
 
 __dshell_failed() {
-  if [[ $- == *e* ]] && __dshell_at_top; then
+  if [[ -o errexit ]] && __dshell_at_top; then
     builtin set +e
     __dshell_stopped=$1
   fi
@@ -33,7 +34,7 @@ __dshell_halt() {
 # A halt cannot hold up a real exit, but would skip the user's action. $2 is the last command,
 # which after a real exit is that or, once it has been unwound, dshell's eval.
 __dshell_dying() {
-  if [[ $- == *e* && ! ($__dshell_on_exit && (" $2 " == *[\ \\]exit\ * || $2 == *__dshell_command*)) ]]; then
+  if [[ -o errexit && ! ($__dshell_on_exit && (" $2 " == *[\ \\]exit\ * || $2 == *__dshell_command*)) ]]; then
     # Bash 3.2 has not set $? yet.
     __dshell_failed $((BASH_VERSINFO[0] < 4 || $1 == 0 ? 1 : $1)) || __dshell_halt
   fi
@@ -109,7 +110,7 @@ if [[ ! -o posix ]]; then
     others=()
     case ${1--p} in
       --) builtin shift ;;
-      -?*) builtin set -- "$@" && action= ;;
+      -?*) action= ;;
     esac
     if [[ ! $action || $# == 0 ]]; then
       __dshell_list_traps "$@"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2016
+# shellcheck shell=sh disable=SC2016,SC2034,SC2295
 #
 # The side of a call in a shell that cannot reach the channel: a nested or replaced one, bash or
 # not. Calls are typed. The line's last command reports the status, and if the line is cut short,
@@ -24,7 +24,8 @@ __dshell_say() {
 __dshell_park() {
   "$__dshell_real" set +aeuvx
   for __dshell_flag in a e u v x; do
-    case $1 in *$__dshell_flag*) __dshell_flags=$__dshell_flags$__dshell_flag ;; esac
+    # Under bash's nocasematch, its E would pass for e.
+    case ${1%%${BASH_VERSION:+E*}} in *$__dshell_flag*) __dshell_flags=$__dshell_flags$__dshell_flag ;; esac
   done
   case ${__dshell_stopped-} in ?*) __dshell_flags=e$__dshell_flags && __dshell_recover ;; esac
 }

@@ -186,3 +186,15 @@ func (l launch) spawnAny(t *testing.T) shell {
 	s.until(client.Prompt)
 	return s
 }
+
+// With neither a terminal nor the kernel to ask, a command that read the pipe would wait unseen.
+func TestBlindShellGivesNoInput(t *testing.T) {
+	eachBash(t, func(t *testing.T, b realBash) {
+		s := launch{bash: b, env: []string{noPTY, portable}}.start(t)
+		for range 2 {
+			s.expect("cat; [ -c /dev/stdin ] && echo none", "none")
+			s.expect(": exec ; [ -p /dev/stdin ] && echo pipe", "pipe")
+			contains(t, s.keys("echo $((6 * 7))"), "42")
+		}
+	})
+}

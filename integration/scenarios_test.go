@@ -187,6 +187,9 @@ var survival = []scenario{
 		{"trap", "trap -- 'echo cleanup' EXIT\ntrap -- 'echo cleanup' SIGINT\ntrap -- 'echo \"failed $?\"' ERR"},
 		{"trap - ERR EXIT INT; trap -p; false", stoppedBy("", 1)}, {"trap '' ERR; trap 0; false", stoppedBy("", 1)},
 	}},
+	{name: "errtrace-is-not-errexit", steps: []step{
+		{"shopt -s nocasematch; set -e; set +e; false; echo on", "on"}, {`exec "$BASH" --norc -i`, anything}, {"shopt -s nocasematch; set -e; set +e", ""}, {"false; echo on", "on"},
+	}},
 	{name: "errexit-posix", steps: []step{{"set -o posix", ""}, {"set -e; false; echo no", stoppedBy("", 1)}, next}},
 	{name: "errexit-from-the-start", flags: []string{"--norc", "-ei"}, traits: terminal, steps: []step{{"f() { false; echo no; }; f", stoppedBy("", 1)}, next}},
 	{name: "errexit-xtrace", steps: []step{{"set -ex; false; echo no", stoppedBy(`\+\+ false\n`, 1)}, {"trap : USR1", anything}}},

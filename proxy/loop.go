@@ -1,10 +1,8 @@
 package proxy
 
 import (
-	"math"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -17,20 +15,14 @@ import (
 )
 
 const (
-	// maxBacklog is how much may wait to be written before the other side is no longer read.
-	maxBacklog = 64 << 10
 	// maxLastOutput bounds what is read after bash's end, when a background job may still be printing.
 	maxLastOutput = 1 << 20
 	// lingerFor is how long a harness that does not read is given to take the last output.
 	lingerFor = 5 * time.Second
 	// hangUpGrace is how long bash gets to end once the terminal has gone.
 	hangUpGrace = time.Second
-	briefWait   = time.Millisecond
 	// After a read of flowingRead bytes more is likely to be there. It is gathered up to about what a terminal takes at once.
 	flowingRead, batch = 256, 12 << 10
-	// After this much input and then this much quiet, memory goes back to the system.
-	trimAfterBytes = 1 << 20
-	trimAfter      = 500 * time.Millisecond
 )
 
 // A loop waits for all descriptors on one thread, so that a call costs no hand-over between
@@ -114,63 +106,6 @@ func (l *loop) flush() {
 	}
 	l.records = l.records[:0]
 }
-
-// wait blocks until there is something to do, and returns the descriptors that can be read.
-func (l *loop) wait() (readable unix.FdSet) {
-	var writable unix.FdSet
-	count := 0
-	watch := func(set *unix.FdSet, fd int, wanted bool) {
-		if wanted && fd >= 0 {
-			set.Set(fd)
-			count = max(count, fd+1)
-		}
-	}
-	// Keys are still read while a command ignores them, up to a point.
-	listening := !l.hungUp && l.toInput.len() < 1024*maxBacklog
-	watch(&readable, l.bell, true)
-	watch(&readable, l.outer.in, listening)
-	watch(&readable, 0, listening && l.mirror != probe.NotOnStdin)
-	watch(&readable, l.shell.Output(), l.toHarness.len() < maxBacklog)
-	watch(&writable, l.outer.out, l.toHarness.len() > 0)
-	watch(&writable, l.shell.Input(), l.toInput.len() > 0)
-	watch(&writable, l.shell.Channel, l.toChannel.len() > 0 && l.heldSince.IsZero())
-
-	var n int
-	var err error
-	switch limit, limited := l.timeLimit(); {
-	case l.active || limited && limit <= briefWait:
-		// After one event the next is seldom far, so the first wait is of the cheap kind.
-		n, err = selectBriefly(count, &readable, &writable, timeval(min(limit, briefWait)))
-	case limited:
-		n, err = unix.Select(count, &readable, &writable, nil, timeval(limit))
-	case l.received > trimAfterBytes:
-		if n, err = unix.Select(count, &readable, &writable, nil, timeval(trimAfter)); n == 0 {
-			l.received = 0
-			debug.FreeOSMemory()
-		}
-	default:
-		n, err = unix.Select(count, &readable, &writable, nil, nil)
-	}
-	if l.active = n > 0; err != nil {
-		readable.Zero()
-	}
-	return readable
-}
-
-// timeLimit returns how long the next wait may take.
-func (l *loop) timeLimit() (limit time.Duration, limited bool) {
-	limit = math.MaxInt64
-	if !l.wakeAt.IsZero() {
-		limit = max(0, time.Until(l.wakeAt))
-	}
-	if !l.heldSince.IsZero() {
-		// Nothing signals an empty channel. It is a matter of microseconds, unless the prompt hook is slow.
-		limit = min(limit, time.Since(l.heldSince)/8)
-	}
-	return limit, limit < math.MaxInt64
-}
-
-func timeval(d time.Duration) *unix.Timeval { return new(unix.NsecToTimeval(int64(d))) }
 
 // step hands the handler its events. A panic there must not cost the shell.
 func (l *loop) step(readable unix.FdSet) {

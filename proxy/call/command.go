@@ -14,28 +14,13 @@ import (
 	"dshell/proxy/probe"
 )
 
-const (
-	statusInterrupted = 128 + int(syscall.SIGINT)
-	flowing           = 50 * time.Millisecond // output that is newer still flows
-	maxSpares         = 4
-)
-
 // A command is one that a shell has been given and has not finished.
 type command struct {
-	text   string // kept until it has begun
-	sequel []byte // to send then
-	watch  probe.Watch
-
-	spares  int  // how often the channel has been fed
-	starved bool // the channel was empty at the last tick
-	missed  bool // the shell has reported without having seen it
-	gotKeys bool // somebody typed at it other than by a call
-
-	signalled  syscall.Signal // the last that dshell sent it
-	owedSIGINT bool           // the interrupt came too early to be sure of reaching it
-	owedOutput bool
-	stopping   stopping
-	notShell   int // a process that did not answer a greeting
+	delivery
+	interruption
+	watch    probe.Watch
+	gotKeys  bool // somebody typed at it other than by a call
+	notShell int  // a process that did not answer a greeting
 }
 
 // An ending is how a command ended.
@@ -46,42 +31,10 @@ type ending struct {
 	goesOn bool // as the shell that now takes calls
 }
 
-// deliver gives a command to the current shell.
-func (m *Machine) deliver(text string) {
-	m.showEarlierOutput()
-	m.ids++
-	s := m.top()
-	s.current, m.command = m.ids, &command{text: text}
-	m.host.MarkJobs(s.pid)
-	if s.typed() {
-		m.host.Type(s.Type(s.current, text))
-	} else {
-		m.send(m.host.Stash)
-	}
-	m.enter(delivering)
-	m.await()
-}
-
-func (m *Machine) send(stash func(string) string) {
-	var first []byte
-	first, m.command.sequel = m.top().Send(m.top().current, m.command.text, stash)
-	m.host.Send(first)
-}
-
 // await starts to watch the command on behalf of the open call.
 func (m *Machine) await() {
 	m.command.watch = probe.Watch{}
 	m.host.WakeAfter(host.ProbeInterval(0, 0))
-}
-
-func (m *Machine) begun() {
-	m.enter(running)
-	m.host.Send(m.command.sequel)
-	m.host.Stash("")
-	m.command.text, m.command.sequel = "", nil
-	if m.command.owedSIGINT {
-		m.interrupt()
-	}
 }
 
 // ended takes a report that a shell has come to rest. If that is an outer shell, those inside it are gone.
@@ -103,10 +56,10 @@ func (m *Machine) ended(report arm.Report) {
 	switch {
 	case m.state == delivering && s != m.top():
 		end = ending{status: statusRefused, note: "nothing was run, because the nested shell had just ended. Send the command again."}
-	case c != nil && c.signalled != 0 && report.How != arm.Whole:
+	case c != nil && c.signalled != 0 && report.How == arm.Cut:
 		// Bash versions differ in what they make of a status as they drop a line.
 		end.status = 128 + int(c.signalled)
-	case report.How == arm.Errexit:
+	case report.How == arm.Errexit && (c == nil || c.signalled == 0):
 		end.note, end.hazard = "errexit stopped the command here. The shell lives on, with errexit still set; `set +e` turns it off.", findings.Errexit
 	}
 	if c != nil && c.stopping.inShellGroup {
@@ -138,51 +91,17 @@ func (m *Machine) conclude(end ending) {
 	}
 }
 
-// interrupt takes the harness's SIGINT. A reset may follow at once, so what was held back goes out first.
-func (m *Machine) interrupt() {
-	c := m.command
-	switch {
-	case c == nil && m.state == greeting && len(m.queue) > 0:
-		m.queue[0].Cancelled = true
-		m.host.Kill(m.topPID(), syscall.SIGINT, host.JobOnly)
-	case c == nil:
-		m.host.Reply(append([]byte("\r\n"), markers.Prompt(m.session.Prompt, statusInterrupted)...))
-	case m.state == delivering:
-		c.owedSIGINT = true
-	default:
-		// Output that is still flowing is likely to end now, and is better cut once.
-		if c.owedOutput = true; m.host.Now().Sub(m.output.lastOutput) > flowing {
-			m.deliverHeldOutput()
-		}
-		// If the shell was about to start a job, it now waits for one that has had no signal.
-		c.signalled, c.owedSIGINT = syscall.SIGINT, m.host.Kill(m.topPID(), syscall.SIGINT, host.Foreground)
-	}
-}
-
-// deliverHeldOutput leaves a little room for what the command prints as it ends.
-func (m *Machine) deliverHeldOutput() {
-	if m.frame != nil && m.command.owedOutput {
-		m.frame.write(m.output.finish(m.room() * 7 / 8))
-		m.frame.used, m.frame.released = m.frame.used+m.frame.released, 0
-	}
-	m.command.owedOutput = false
-}
-
 // watchCommand is the tick of a call that awaits a command.
 func (m *Machine) watchCommand() {
 	if m.frame == nil {
 		return
 	}
 	c, began := m.command, m.host.Now()
-	m.deliverHeldOutput()
+	m.followUpInterrupt()
 	m.feedChannel()
 	sight := m.look()
 	now := m.host.Now()
 	age := now.Sub(m.frame.record.Time)
-	if c.owedSIGINT && m.state == running {
-		c.owedSIGINT = false
-		m.host.Kill(m.topPID(), syscall.SIGINT, host.JobOnly)
-	}
 	switch {
 	case c.stopping.active():
 		if !m.keepStopping(now) {
@@ -204,26 +123,6 @@ func (m *Machine) watchCommand() {
 	if m.options.YieldAfter > age {
 		m.host.WakeAfter(m.options.YieldAfter - age)
 	}
-}
-
-// feedChannel makes up for what a stray interrupt made the top shell drop: the call line that
-// should be waiting, or the command itself. The shell ignores either if it comes twice.
-func (m *Machine) feedChannel() {
-	c, s := m.command, m.top()
-	wasStarved := c.starved
-	if c.starved = !s.typed() && m.host.ChannelEmpty(); !c.starved || !wasStarved {
-		return
-	}
-	switch c.spares++; {
-	case c.missed && m.state == delivering:
-		m.send(func(string) string { return "" }) // the stash may be what failed
-	case c.spares%maxSpares == 0:
-		// It reads on and says nothing, so half a line has left its parser inside a quote.
-		m.host.Kill(s.pid, syscall.SIGINT, host.JobAndShell)
-	default:
-		m.host.Send([]byte(s.CallLine()))
-	}
-	c.starved, c.missed = false, false
 }
 
 func waitingNote(sight probe.Sight) string {
