@@ -46,6 +46,11 @@ func TestState(t *testing.T) {
 		{"echo 'a' !!", old, Rewritten},
 		{"echo 'a' !! !b", old, Dropped},
 		{"echo 'a' !print", old, Lost},
+		{"echo 'a' !a", old, Dropped},
+		{"echo 'a' !z", old, Dropped},
+		{"echo '\x80' !b", old, Lost},
+		{"echo 'a' \\\x80 !b", old, Lost},
+		{"ls 'a' !()", Shell{Version: Version{3, 2}, Enabled: true, Extglob: true}, Intact},
 		{"ls 'a' !(b)", old, Lost},
 		{"ls 'a' !(b)", Shell{Version: Version{3, 2}, Enabled: true, Extglob: true}, Intact},
 		{"ls 'a' !(b", Shell{Version: Version{3, 2}, Enabled: true, Extglob: true}, Lost},
@@ -92,5 +97,27 @@ func TestReasonIsBounded(t *testing.T) {
 		if length(got) > limit || limit > 62 && !strings.Contains(got, "set +o histexpand") || (got == whole) != (limit == length(whole)) {
 			t.Fatalf("limit %d: got %q", limit, got)
 		}
+	}
+}
+
+func TestReason(t *testing.T) {
+	const start = "dshell: nothing was run, because history expansion in bash 3.2 would drop this command.\n"
+	verdict := judge("echo 'a' !b !c", old)
+	for _, places := range []string{"  line 1, column 10: !b\n  line 1, column 13: !c\n", "  line 1, column 10: !b\n  and 1 more\n", ""} {
+		want := start + places + advice
+		if got := verdict.Reason(old.Version, len(want)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// A fork's markers are part of the line too.
+func TestEmptyQuotesAndEdges(t *testing.T) {
+	if Judge(wrapper.Call{Variable: "st", Command: "' !b"}, old, 1).Fate != Dropped {
+		t.Error("an empty quote hides what follows")
+	}
+	call := wrapper.Call{Start: `a'"`, Variable: "st", Command: "!b"}
+	if got := Judge(call, old, 1).Designators; len(got) != 1 || got[0].Column != 1 {
+		t.Errorf("got %+v", got)
 	}
 }
