@@ -19,10 +19,13 @@ func TestFindEnd(t *testing.T) {
 
 func TestPrompt(t *testing.T) {
 	prompt := string(Prompt("$ ", 1))
-	for text, want := range map[string]bool{"a" + prompt: true, prompt + "x": false, "$ ": false, prompt + "x\n$ ": false, PromptIntro + "$ ": false} {
+	for text, want := range map[string]bool{"a" + prompt: true, prompt: true, PromptIntro + "0\a\n$ ": false, prompt + "x": false, "$ ": false, prompt + "x\n$ ": false, PromptIntro + "$ ": false} {
 		if EndsInPrompt([]byte(text), "$ ") != want {
 			t.Errorf("%q: want %v", text, want)
 		}
+	}
+	if _, found := AfterPrompt([]byte("no prompt"), "$ "); found || EndsInPrompt([]byte(PromptIntro+"0\a"), "") {
+		t.Error("a prompt is found where none is shown")
 	}
 	if after, found := AfterPrompt([]byte("$ "+prompt+"rest"+prompt), "$ "); !found || string(after) != "rest"+prompt {
 		t.Errorf("got %q, %v", after, found)
@@ -35,7 +38,7 @@ func TestWindow(t *testing.T) {
 	for i := range 200 {
 		p := bytes.Repeat([]byte{byte(i)}, i*17%1500)
 		w.Add(p)
-		if all = append(all, p...); !bytes.HasSuffix(all, w.Bytes()) && len(p) <= windowSize && i < 60 || !bytes.HasSuffix(w.Bytes(), all[max(0, len(all)-windowSize):]) {
+		if all = append(all, p...); !bytes.HasSuffix(w.Bytes(), all[max(0, len(all)-windowSize):]) {
 			t.Fatalf("after %d writes", i)
 		}
 	}

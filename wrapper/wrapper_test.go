@@ -12,7 +12,7 @@ import (
 func TestDecode(t *testing.T) {
 	for body, want := range map[string]string{
 		`a\\b\'c\r\n`: "a\\b'c\r\n", `\a\b\e\E\f\t\v\"\?`: "\a\b\x1b\x1b\f\t\v\"?", `\1018\7\777`: "A8\a\xff", `\x4g\x41B\xz`: "\x04gAB\\xz",
-		`\x{41}}\x{141`: "A}A", `\u00e9f\U0001F600\uz`: "éf😀\\uz", `\cA\c?\c\\`: "\x01\x7f\x1c", `\z\c`: `\z\c`, `a\0b`: "a\x00b", "\xff\t": "\xff\t",
+		`\x{41}}\x{141`: "A}A", `\u00e9f\U0001F600\uz`: "éf😀\\uz", `\cA\c?\c\\`: "\x01\x7f\x1c", `\z\c`: `\z\c`, `\xAa\18`: "\xaa\x018", `a\0b`: "a\x00b", "\xff\t": "\xff\t",
 	} {
 		if got, err := Decode([]byte(body)); got != want || err != nil {
 			t.Errorf("$'%s': got %q, %v; want %q", body, got, err, want)
@@ -37,6 +37,19 @@ func TestParse(t *testing.T) {
 	} {
 		if got, err := Parse([]byte(strings.Replace(short, old, changed, 1))); !errors.Is(err, ErrNotWrapper) {
 			t.Errorf("with %s: got %+v", changed, got)
+		}
+	}
+}
+
+func TestStatusVariable(t *testing.T) {
+	for name, valid := range map[string]bool{"_": true, "az09AZ": true, "": false, "0a": false, "a-b": false, "a:": false, "a{": false, "a`": false} {
+		if _, err := Parse([]byte(Call{Variable: name}.Line())); (err == nil) != valid {
+			t.Errorf("%q: got %v", name, err)
+		}
+	}
+	for _, tail := range []string{`'; st=$?; printf '%s%s\n' $'E`, ` st=$?; printf '%s%s\n' $'E' "$st"`, `'; st`} {
+		if _, err := Parse([]byte(`printf '%s\n' $'S'; eval -- $'` + tail)); err == nil {
+			t.Errorf("%s is accepted", tail)
 		}
 	}
 }
@@ -148,7 +161,7 @@ func TestInterruptedLine(t *testing.T) {
 
 func TestCommandsThatCannotRun(t *testing.T) {
 	for command, want := range map[string]error{
-		"a\x00b": ErrNUL, strings.Repeat("\n", MaxCommand): nil, strings.Repeat("x", MaxCommand+1): ErrTooLong, strings.Repeat("'", 2*MaxCommand): ErrTooLong,
+		"a\x00b": ErrNUL, "\x00": ErrNUL, strings.Repeat("\n", MaxCommand): nil, strings.Repeat("x", MaxCommand+1): ErrTooLong, strings.Repeat("'", 2*MaxCommand): ErrTooLong,
 	} {
 		var s Splitter
 		var pieces []Piece
