@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -80,6 +82,17 @@ func prepare(m *testing.M) (int, error) {
 	return m.Run(), nil
 }
 
+// dependOnSources looks at the binary's sources during a test, so that `go test` does not reuse a result after they change.
+var dependOnSources = sync.OnceFunc(func() {
+	_ = filepath.WalkDir("..", func(path string, entry fs.DirEntry, _ error) error {
+		if entry.Name() == "node_modules" || entry.Name() == ".git" {
+			return filepath.SkipDir
+		}
+		_, _ = os.Stat(path)
+		return nil
+	})
+})
+
 // missing skips a test for a newcomer, and fails it in CI.
 func missing(t *testing.T, what string) {
 	t.Helper()
@@ -91,6 +104,7 @@ func missing(t *testing.T, what string) {
 
 func need(t *testing.T, programs ...string) {
 	t.Helper()
+	dependOnSources()
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
 			missing(t, program)
@@ -135,6 +149,7 @@ func (l launch) with(flags ...string) launch {
 }
 
 func (l launch) options(t *testing.T) client.Options {
+	dependOnSources()
 	if l.home == "" {
 		l.home = newHome(t)
 	}
