@@ -67,14 +67,12 @@ func (s *Shell) interruptible(code string) string {
 // guard returns the script and the statement to run before command, if any. The guard shows in
 // `type trap` and in $-, so a shell gets it only once a command could need it.
 func (s *Shell) guard(command string) (script, errtrace string) {
-	if !s.Version.IsBash() {
+	if !s.Version.IsBash() || !s.Errexit && !mayUseErrexit(command) {
 		return "", ""
 	}
-	if s.Errexit || mayUseErrexit(command) {
-		errtrace = `\builtin set -E; ` // else the ERR trap is not called in functions
-	}
-	if !s.guarded && (errtrace != "" || mayTrapExit(command)) {
+	if !s.guarded {
 		script, s.guarded = s.load(guardScript), true
 	}
-	return script, errtrace
+	// Without errtrace, the ERR trap is not called in functions.
+	return script, `\builtin set -E; `
 }

@@ -35,6 +35,14 @@ func TestNoEndOfAStatementRuns(t *testing.T) {
 	}
 }
 
+// dshell sends a command again if it may have been lost.
+func TestCommandIsTakenOnce(t *testing.T) {
+	script := new(Shell).load(channelScript) + `__dshell_ran=5; __dshell 5 old; __dshell_fetch 5 /dev/null old; echo "[$__dshell_due]"; __dshell 6 new; echo "$__dshell_due $__dshell_command"`
+	if output, err := exec.Command("bash", "-c", script).CombinedOutput(); string(output) != "[]\n6 new\n" {
+		t.Errorf("got %q, %v", output, err)
+	}
+}
+
 func TestTypedLinesFitATerminal(t *testing.T) {
 	for _, version := range []histexpand.Version{{}, {Major: 3, Minor: 2}} {
 		s := Shell{Token: "T", Level: 1, Version: version}
@@ -47,16 +55,15 @@ func TestTypedLinesFitATerminal(t *testing.T) {
 }
 
 func TestGuardComesWhenNeeded(t *testing.T) {
-	for command, want := range map[string]string{
-		"ls; set +e; set -x": "", "reset -e; ls -e; offset $x": "", "cp a . && find . -name x; echo done. ": "", "trap : INT": "", "set -u; grep -e x": "",
-		"set -euo pipefail": "traced", "a && set\t-x -e": "traced", "set -o errexit": "traced", `set "$o"`: "traced", "\\set '-e'": "traced",
-		". ./f": "traced", "if . f; then :; fi": "traced", "a;source f": "traced", `eval "$(x)"`: "traced",
-		"trap f EXIT": "traps", "trap f 0": "traps", "trap f ERR": "traps",
+	for command, want := range map[string]bool{
+		"ls; set +e; set -x": false, "reset -e; ls -e; offset $x": false, "cp a . && find . -name x; echo done. ": false, "trap f EXIT": false, "set -u; grep -e x": false,
+		"set -euo pipefail": true, "a && set\t-x -e": true, "set -o errexit": true, `set "$o"`: true, "\\set '-e'": true,
+		". ./f": true, "if . f; then :; fi": true, "a;source f": true, `eval "$(x)"`: true,
 	} {
 		s := Shell{Version: histexpand.Version{Major: 5}}
 		script, errtrace := s.guard(command)
-		if (script != "") != (want != "") || (errtrace != "") != (want == "traced") {
-			t.Errorf("%q: script %v, errtrace %q; want %q", command, script != "", errtrace, want)
+		if (script != "") != want || (errtrace != "") != want {
+			t.Errorf("%q: script %v, errtrace %q; want %v", command, script != "", errtrace, want)
 		}
 		if again, _ := s.guard(command); again != "" {
 			t.Errorf("%q: the guard comes twice", command)

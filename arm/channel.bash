@@ -100,15 +100,10 @@ __dshell_rest() {
   esac
 }
 
-__dshell_restore() {
-  exec <&"${__dshell_in-255}" >&"${__dshell_out-255}" 2>&"${__dshell_err-255}"
-}
-
 # Gives the terminal back, for keys that are not a call.
 __dshell_release() {
-  exec 229<&0
-  __dshell_restore
+  exec 229<&0 <&"${__dshell_in-255}" >&"${__dshell_out-255}" 2>&"${__dshell_err-255}"
   builtin set "$__dshell_switch" "$__dshell_editor" "$__dshell_flags"
 }
 
-readonly -f __dshell __dshell_{next,fetch,leave,report,keep,cut,rest,restore,release}
+readonly -f __dshell __dshell_{next,fetch,leave,report,keep,cut,rest,release}

@@ -16,14 +16,14 @@ const maxRead = 2 << 10
 // Takeover returns the line to type that makes the top shell read the channel, and what to send there first.
 // A shell that has no channel says hello again.
 func (s *Shell) Takeover(disarm bool) (typed, sent []byte) {
-	line := ` \exec 228<&0 231<&0 232>&1 233>&2 <&229 229<&- &>/dev/null && \set -m +o emacs +o vi`
+	line := ` \exec 231<&0 232>&1 233>&2 <&229 229<&- &>/dev/null && \set -m +o emacs +o vi`
 	if disarm {
 		line += ` && \` + Disarm
 	}
 	line += " || " + Hello(s.Token) + "\n"
 	script := s.load(channelScript)
-	if !s.Blind {
-		script += "exec 228<&-\n"
+	if s.Blind {
+		script += "exec 227</dev/null 228<&231\n"
 	}
 	script += "__dshell_keep <&231 248>&232 249>&233; builtin set +aeutvxH; __dshell_report"
 	return []byte(line), append(appendStatement(nil, `\builtin eval `, script, "\n"), s.CallLine()...)
@@ -72,9 +72,9 @@ func (s *Shell) chooseInput(forShell bool) string {
 	case !s.Blind:
 		return ""
 	case forShell:
-		return `\exec 231<&-; \exec 231<&228; `
+		return "__dshell_in=228; "
 	}
-	return `\exec 231<&-; \exec 231</dev/null; `
+	return "__dshell_in=227; "
 }
 
 // Release returns what to send on the channel to make the top shell read its terminal again.

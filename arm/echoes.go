@@ -11,6 +11,6 @@ func WithoutEchoes(output []byte, token string) []byte {
 	if !bytes.Contains(output, []byte(token)) {
 		return output
 	}
-	trap := `\{ (case \$SHELLOPTS in \*errexit\*\) )?\\__dshell_.*?` + token + `.*?\} 2>/dev/null(; (\\__dshell_unmute "\$\?" && :; (\r?\n)?)?|\r?\n)`
+	trap := `\{ (case \$SHELLOPTS in \*errexit\*\) )?\\__dshell_.*?` + token + `.*?\} 2>/dev/null(; )?(\r?\n)?`
 	return regexp.MustCompile(trap+`|\r?\n: `+token+`\r?\n`).ReplaceAll(output, nil)
 }

@@ -1,9 +1,6 @@
 package arm
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // lookAround bounds how much of a word's surroundings is read, which keeps the scan linear.
 const lookAround = 120
@@ -15,14 +12,6 @@ func mayUseErrexit(command string) bool {
 	return strings.Contains(command, "errexit") ||
 		hasWord(command, "source", always) || hasWord(command, "eval", always) ||
 		hasWord(command, ".", startsCommand) || hasWord(command, "set", setsErrexit)
-}
-
-// mayTrapExit reports whether command sets a trap on EXIT or ERR. It errs towards yes.
-func mayTrapExit(command string) bool {
-	if !strings.Contains(command, "trap") {
-		return false
-	}
-	return slices.ContainsFunc([]string{"EXIT", "exit", "ERR", "err", " 0", "$"}, func(word string) bool { return strings.Contains(command, word) })
 }
 
 // hasWord reports whether word stands in text before a blank, at a place that test accepts.

@@ -7,13 +7,14 @@
 #
 # The token in each trap's text lets dshell drop what `set -v` echoes of it.
 
+builtin set -E # else bash 3.2 hides the ERR trap from a substitution
 __dshell_found=$(trap -p EXIT ERR)
 __dshell_on_exit='' __dshell_stopped=
 # With no action of the user's, only `case` runs, which leaves $_ and PIPESTATUS alone.
 __dshell_err_alone='{ case $SHELLOPTS in *errexit*) \__dshell_failed "$?" && :; \__dshell_halt @TOKEN@;; esac; } 2>/dev/null'
 __dshell_err_head='{ \__dshell_failed "$?" @TOKEN@ && :; } 2>/dev/null; '
 __dshell_err_tail=$'\n{ \\__dshell_halt @TOKEN@; } 2>/dev/null'
-__dshell_exit_head='{ \__dshell_dying "$?" "$BASH_COMMAND" @TOKEN@ && :; } 2>/dev/null; \__dshell_unmute "$?" && :; '
+__dshell_exit_head='{ \__dshell_dying "$?" "$BASH_COMMAND" @TOKEN@ && :; } 2>/dev/null; '
 
 # A subshell has to exit as usual. Bash 3.2 has no BASHPID.
 __dshell_at_top() { [[ ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} == "$$" ]]; }
@@ -38,12 +39,6 @@ __dshell_dying() {
     # Bash 3.2 has not set $? yet.
     __dshell_failed $((BASH_VERSINFO[0] < 4 || $1 == 0 ? 1 : $1)) || __dshell_halt
   fi
-  builtin return "$1"
-}
-
-# By the time of a real exit the shell is at rest, where the user's action would print to nowhere.
-__dshell_unmute() {
-  if [[ ${__dshell_ran-} && /dev/fd/1 -ef /dev/null && /dev/fd/2 -ef /dev/null ]]; then __dshell_restore; fi
   builtin return "$1"
 }
 
@@ -126,8 +121,6 @@ if [[ ! -o posix ]]; then
   } 9>&2 2>/dev/null
 fi
 
-# Without errtrace, bash 3.2 would undo what a function does to the ERR trap.
-((BASH_VERSINFO[0] >= 4)) || builtin set -E
 builtin trap -- "$__dshell_exit_head" EXIT
 builtin trap -- "$__dshell_err_alone" ERR
 builtin eval "${__dshell_found//trap -- - /: }" # POSIX mode lists unset traps too

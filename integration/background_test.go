@@ -22,6 +22,10 @@ func TestBackgroundOutputIsKept(t *testing.T) {
 			t.Errorf("%d bytes", len(text))
 		}
 		s.expect("wc -l < "+savedPath(text), like("90001$"))
+
+		s.expect("rm done; (cat go; seq 9000; sleep 0.1; touch done) &", anything)
+		release(t, l.home)
+		s.expect("seq 9000", both(fits, like(`^dshell: background.*follows.*\n9000`)))
 	})
 }
 

@@ -133,10 +133,10 @@ func TestLinesThatAreNoCallsPassThrough(t *testing.T) {
 	s := launch{}.start(t)
 	contains(t, s.keys(`printf '%s\n' $'a'; eval -- $'echo b'; echo c$((1))`), "a\r\nb\r\nc1\r\n")
 	// A program that was started by keys gets what is typed, wrapper line or not.
-	s.Type("head -1 | wc -c\r")
+	s.Type("sed 's/.*eval/seen/;q'\r")
 	call := wrapper.New("echo no", "n")
-	eventually(t, "head waits", func() bool { return probe.Target{PID: s.PID()}.Look().Stdin != probe.NotOnStdin })
-	contains(t, s.keys(call.Line()), fmt.Sprint(len(call.Line())+1))
+	eventually(t, "sed waits", func() bool { return probe.Target{PID: s.PID()}.Look().Stdin != probe.NotOnStdin })
+	contains(t, s.keys(call.Line()), "seen -- $'echo no'")
 }
 
 func TestArm(t *testing.T) {
@@ -208,4 +208,13 @@ func TestHistoryFileIsLeftAlone(t *testing.T) {
 			t.Errorf("the file has gone from %d bytes to %d", len(old), len(now))
 		}
 	})
+}
+
+func TestHistoryFileOutsideAHarness(t *testing.T) {
+	t.Parallel()
+	home := newHome(t)
+	s := launch{home: home, env: []string{"PROMPT_COMMAND="}}.spawnAny(t)
+	s.Type("echo \"[$HISTFILE]\"\r")
+	s.until("[" + home + "/.bash_history]")
+	s.expect("echo $HISTFILE", os.DevNull)
 }

@@ -47,9 +47,10 @@ func (m *Machine) ended(report arm.Report) {
 	if s.current == 0 || report.ID != s.current && report.ID != arm.Forgotten {
 		if m.state == delivering {
 			c.missed = true
-		} else if m.transparent {
+		} else if m.transparent && !s.prompting {
 			m.host.Reply(markers.Prompt(m.session.Prompt, report.Status))
 		}
+		s.prompting = false
 		return
 	}
 	end := ending{status: report.Status}

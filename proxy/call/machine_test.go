@@ -212,3 +212,12 @@ func TestProgramThatIsNoShellAfterAll(t *testing.T) {
 		t.Fatalf("typed %q, replied %q", r.typed, r.replied)
 	}
 }
+
+func TestScreenEndsWithItsCommand(t *testing.T) {
+	r := newRig(t, 999, Options{})
+	r.call("paint")
+	r.shell("<begun;0;1>\x1b[9;9H" + ended(1, 0) + "\x1b[6n")
+	if r.typed != "\x1b[1;1R" {
+		t.Errorf("typed %q", r.typed)
+	}
+}

@@ -19,10 +19,11 @@ const greetingPatience = 2 * time.Second
 // A shell is one that takes calls.
 type shell struct {
 	arm.Shell
-	pid     int
-	image   string
-	history histexpand.Shell
-	current int // the id of the command that it is running, or 0
+	pid       int
+	image     string
+	history   histexpand.Shell
+	prompting bool // its prompt is about to repeat its last report
+	current   int  // the id of the command that it is running, or 0
 }
 
 // typed reports whether calls are typed to it, for want of a channel.
@@ -143,6 +144,7 @@ func (m *Machine) heard(s *shell, report arm.Report) {
 	s.history = histexpand.Shell{Version: s.Version, Enabled: report.Histexpand, Extglob: report.Extglob}
 	if s.typed() {
 		m.host.Type(s.Fence())
+		s.prompting = true
 	}
 }
 
