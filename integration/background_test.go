@@ -21,7 +21,7 @@ func TestBackgroundOutputIsKept(t *testing.T) {
 		if len(text) > 2500 {
 			t.Errorf("%d bytes", len(text))
 		}
-		s.expect("wc -l < "+savedPath(text), like("90001$"))
+		s.expect("wc -l < "+savedPath(text), like("^ *90001"))
 
 		s.expect("rm done; (cat go; seq 9000; sleep 0.1; touch done) &", anything)
 		release(t, l.home)
