@@ -22,7 +22,7 @@ import (
 
 const (
 	// Plain bash is expected to hang, so it gets little time. dshell gets plenty, in case the machine is busy.
-	plainTimeout  = 2 * time.Second
+	plainTimeout  = 3 * time.Second
 	dshellTimeout = 15 * time.Second
 	silence       = 300 * time.Millisecond
 )
