@@ -62,7 +62,7 @@ type process struct {
 	foreground         int    // its terminal's foreground group
 	terminal           uint64 // a device number, or 0
 	name               string
-	running            bool
+	running            bool // macOS does not say
 	cpu                time.Duration
 	controlsJobs       bool
 }

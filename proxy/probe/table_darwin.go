@@ -67,4 +67,4 @@ func Executable(pid int) string {
 // Image would return a value that fork keeps and exec changes. There is none to be had.
 func Image(int) string { return "" }
 
-func ask(process, input) activity { return activity{waits: Unknown} }
+func ask(p process, _ input) activity { return activity{waits: Unknown, running: p.running} }
