@@ -153,7 +153,7 @@ func (l launch) options(t *testing.T) client.Options {
 	if l.home == "" {
 		l.home = newHome(t)
 	}
-	env := []string{"HOME=" + l.home, "XDG_STATE_HOME=" + l.home + "/.state", "HISTFILE=" + l.home + "/.bash_history", "LC_ALL=C.UTF-8"}
+	env := []string{"HOME=" + l.home, "XDG_STATE_HOME=" + l.home + "/.state", "HISTFILE=" + l.home + "/.bash_history", "LC_ALL=C.UTF-8", "GORACE=halt_on_error=1"}
 	argv := append(append(l.under[:len(l.under):len(l.under)], dshell, "--shell", cmp.Or(l.bash.path, bashes[0].path)), l.flags...)
 	return client.Options{Argv: argv, Dir: l.home, Env: append(env, l.env...), Timeout: patience}
 }

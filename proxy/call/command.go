@@ -19,6 +19,8 @@ type command struct {
 	delivery
 	interruption
 	watch    probe.Watch
+	lateEnd  *arm.Report // has come, perhaps ahead of the last output
+	endedAt  time.Time
 	gotKeys  bool // somebody typed at it other than by a call
 	notShell int  // a process that did not answer a greeting
 }
@@ -51,6 +53,9 @@ func (m *Machine) ended(report arm.Report) {
 			m.host.Reply(markers.Prompt(m.session.Prompt, report.Status))
 		}
 		s.prompting = false
+		return
+	}
+	if m.awaitsRelay(s, report) {
 		return
 	}
 	end := ending{status: report.Status}
@@ -98,6 +103,10 @@ func (m *Machine) watchCommand() {
 		return
 	}
 	c, began := m.command, m.host.Now()
+	if c.lateEnd != nil {
+		m.ended(*c.lateEnd)
+		return
+	}
 	m.followUpInterrupt()
 	m.feedChannel()
 	sight := m.look()
@@ -120,7 +129,7 @@ func (m *Machine) watchCommand() {
 		return
 	}
 	m.stream()
-	m.host.WakeAfter(host.ProbeInterval(age, now.Sub(began)))
+	m.host.WakeAfter(host.ProbeInterval(min(age, c.watch.Suspected(now)), now.Sub(began)))
 	if m.options.YieldAfter > age {
 		m.host.WakeAfter(m.options.YieldAfter - age)
 	}

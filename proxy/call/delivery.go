@@ -25,6 +25,7 @@ func (m *Machine) deliver(text string) {
 	m.ids++
 	s := m.top()
 	s.current, m.command = m.ids, &command{delivery: delivery{text: text}}
+	s.relayed = s.relayed || mayRelayOutput(text)
 	m.host.MarkJobs(s.pid)
 	if s.typed() {
 		m.host.Type(s.Type(s.current, text))

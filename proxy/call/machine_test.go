@@ -221,3 +221,12 @@ func TestScreenEndsWithItsCommand(t *testing.T) {
 		t.Errorf("typed %q", r.typed)
 	}
 }
+
+func TestOutputThroughAProcessIsAwaited(t *testing.T) {
+	r := newRig(t, 999, Options{})
+	r.call("exec > >(tee log); echo late")
+	r.shell("<begun;0;1>" + ended(1, 3) + "late\r\n")
+	r.expect("")
+	r.wait(relayQuiet)
+	r.expect(framed("late\r\n", 3))
+}

@@ -22,6 +22,7 @@ type shell struct {
 	pid       int
 	image     string
 	history   histexpand.Shell
+	relayed   bool // its output may pass through a process
 	prompting bool // its prompt is about to repeat its last report
 	current   int  // the id of the command that it is running, or 0
 }

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"math"
 	"strings"
 	"time"
 )
@@ -30,11 +31,15 @@ type Watch struct {
 
 	first, last Sight
 	since       time.Time // of first
+	suspected   time.Time // when it went from working to waiting; not renewed at once, as that makes probing dearer
 	stillSince  time.Time // when it last ran
 }
 
 // Waiting takes the next sight.
 func (w *Watch) Waiting(sight Sight, clues Clues, now time.Time) bool {
+	if w.first.Waits == No && sight.Waits >= Perhaps && now.Sub(w.suspected) > steadyDoubted {
+		w.suspected = now
+	}
 	computing := sight.CPU-w.first.CPU > 10*time.Millisecond+now.Sub(w.since)/4
 	if sight.Waits == No || w.first.Waits == No || sight.PID != w.first.PID || computing {
 		w.first, w.last, w.since, w.stillSince = sight, sight, now, now
@@ -57,6 +62,14 @@ func (w *Watch) Waiting(sight Sight, clues Clues, now time.Time) bool {
 	}
 	asked := asks(clues.LastLine) || clues.Screen || clues.Raw && (sight.Patient || sight.Waits == Unknown)
 	return asked && now.Sub(w.since) >= steady && now.Sub(clues.LastOutput) >= steady
+}
+
+// Suspected returns for how long the job has looked as if it might wait, or forever if it does not.
+func (w *Watch) Suspected(now time.Time) time.Duration {
+	if w.first.Waits < Perhaps {
+		return math.MaxInt64
+	}
+	return now.Sub(w.suspected)
 }
 
 // asks reports whether a line that the cursor rests on looks like a prompt, and not like progress.
