@@ -1,5 +1,5 @@
 // Bench prints dshell's speed and size beside plain bash's, measured in turns on a bare PTY.
-// `integration/bench` adds the rows that need the published harness.
+// scripts/bench adds the rows that need the published harness.
 package main
 
 import (
@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +28,7 @@ var (
 type row struct {
 	name, setup, command, want string
 	flags, env                 []string
+	block                      int // calls that one shell makes in a row, before the other has its turn
 	runs                       int
 	skipPlain                  bool
 }
@@ -40,10 +41,11 @@ func rows() []row {
 	noPTY, report := []string{"DSHELL_TEST_NO_PTY=1"}, []string{"--mode", "report", "--log", os.DevNull}
 	const nested, short, long = `"$BASH" --norc`, "seq 3000000", "head -c 200000000 /dev/zero | tr '\\0' x; echo; echo end"
 	return []row{
-		{name: "round trip", command: "echo hi", want: "hi", runs: 2000},
-		{name: "round trip, no PTY", command: "echo hi", want: "hi", runs: 2000, env: noPTY},
-		{name: "round trip, nested", setup: nested, command: "echo hi", want: "hi", runs: 2000},
-		{name: "round trip, report", command: "echo hi", want: "hi", runs: 2000, flags: report},
+		{name: "round trip", command: "echo hi", want: "hi", runs: 40, block: 50},
+		{name: "round trip, from idle", command: "echo hi", want: "hi", runs: 2000},
+		{name: "round trip, no PTY", command: "echo hi", want: "hi", runs: 40, block: 50, env: noPTY},
+		{name: "round trip, nested", setup: nested, command: "echo hi", want: "hi", runs: 40, block: 50},
+		{name: "round trip, report", command: "echo hi", want: "hi", runs: 40, block: 50, flags: report},
 		{name: "write 4 KB", command: write(80), want: "80", runs: 51},
 		{name: "write 64 KB", command: write(1300), want: "1300", runs: 5},
 		{name: "write 1 MB", command: write(20_000), want: "20000", runs: 1},
@@ -90,10 +92,7 @@ func start(folder string, argv, env []string) (*client.Session, error) {
 }
 
 func proxied(flags ...string) []string {
-	path, _ := exec.LookPath(*dshell)
-	if wd, _ := os.Getwd(); !strings.HasPrefix(path, "/") {
-		path = wd + "/" + path
-	}
+	path, _ := filepath.Abs(*dshell) // an error shows when it is started
 	return append([]string{path, "--arm", "--shell", *bashPath}, flags...)
 }
 
@@ -121,11 +120,13 @@ func (r row) measure(folder string) error {
 			if i > 0 && run >= r.runs {
 				continue
 			}
-			began := time.Now()
-			result := session.Call(r.command)
-			times[i] = append(times[i], time.Since(began))
-			if !result.Ended || !strings.HasSuffix(result.Text, r.want) {
-				return fmt.Errorf("%s gave %.200q", sides[i][0], result)
+			for range max(r.block, 1) {
+				began := time.Now()
+				result := session.Call(r.command)
+				times[i] = append(times[i], time.Since(began))
+				if !result.Ended || !strings.HasSuffix(result.Text, r.want) {
+					return fmt.Errorf("%s gave %.200q", sides[i][0], result)
+				}
 			}
 		}
 	}
