@@ -55,6 +55,14 @@ func (s *Shell) load(script string) string {
 	).Replace(kept.String())
 }
 
+// mend returns the code that works around faults of this very version.
+func (s *Shell) mend() string {
+	if s.Version == (histexpand.Version{Major: 5, Minor: 0}) {
+		return "IGNOREEOF=10\n" // else an unfinished `if` in eval counts as Ctrl-D, and ends the shell
+	}
+	return ""
+}
+
 // interruptible returns code that ends as a whole when one of its commands dies of SIGINT.
 // Bash 3.2 does that only inside a loop.
 func (s *Shell) interruptible(code string) string {

@@ -21,7 +21,7 @@ func (s *Shell) Takeover(disarm bool) (typed, sent []byte) {
 		line += ` && \` + Disarm
 	}
 	line += " || " + Hello(s.Token) + "\n"
-	script := s.load(channelScript)
+	script := s.load(channelScript) + s.mend()
 	if s.Blind {
 		script += "exec 227</dev/null 228<&231\n"
 	}

@@ -17,7 +17,7 @@ func (s *Shell) Setup(disarm bool) []byte {
 		}
 		out = append(out, '\n')
 	}
-	out = s.appendAssignment(out, s.load(typedScript))
+	out = s.appendAssignment(out, s.load(typedScript)+s.mend())
 	return append(out, `; \eval "$__dshell_command"; \__dshell_end 0 "$-"`+"\n"...)
 }
 
