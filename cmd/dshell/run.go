@@ -42,8 +42,8 @@ func runCalls(c *config) (int, error) {
 		}
 		result = session.Call(command)
 		show(command, result, len(c.args) > 1)
-		if !result.Ended {
-			result.Status = max(result.Status, boolToInt(!result.Exited))
+		if !result.Ended && !result.Exited {
+			result.Status = 1 // there is none, but the call has failed
 		}
 		if result.Exited || result.TimedOut {
 			// The harness starts afresh too.

@@ -9,7 +9,6 @@ import (
 	"dshell/arm"
 	"dshell/internal/findings"
 	"dshell/internal/printable"
-	"dshell/markers"
 	"dshell/proxy/host"
 	"dshell/proxy/probe"
 )
@@ -36,7 +35,7 @@ type ending struct {
 // await starts to watch the command on behalf of the open call.
 func (m *Machine) await() {
 	m.command.watch = probe.Watch{}
-	m.host.WakeAfter(host.ProbeInterval(0, 0))
+	m.host.WakeAfter(host.EagerInterval)
 }
 
 // ended takes a report that a shell has come to rest. If that is an outer shell, those inside it are gone.
@@ -50,7 +49,7 @@ func (m *Machine) ended(report arm.Report) {
 		if m.state == delivering {
 			c.missed = true
 		} else if m.transparent && !s.prompting {
-			m.host.Reply(markers.Prompt(m.session.Prompt, report.Status))
+			m.prompt(report.Status)
 		}
 		s.prompting = false
 		return
@@ -91,7 +90,7 @@ func (m *Machine) conclude(end ending) {
 	case m.frame != nil:
 		m.answer(findings.Completed, end)
 	case m.transparent:
-		m.host.Reply(markers.Prompt(m.session.Prompt, end.status))
+		m.prompt(end.status)
 	default:
 		m.unsaid = &end
 	}

@@ -1,13 +1,13 @@
 package call
 
 import (
-	"bytes"
 	"fmt"
 
 	"dshell/internal/findings"
 	"dshell/markers"
 	"dshell/proxy/fit"
 	"dshell/proxy/host"
+	"dshell/proxy/relay"
 )
 
 // unboundedRoom stands in for --max-output 0 where output has to be held.
@@ -35,20 +35,22 @@ func (f *frame) send(text []byte) {
 		f.start = ""
 	}
 	if len(text) > 0 {
-		f.host.Reply(withCRs(text))
+		f.host.Reply(relay.WithCRs(text))
 		f.midLine = text[len(text)-1] != '\n'
+	}
+}
+
+func (f *frame) endLine() {
+	if f.midLine {
+		f.write([]byte("\n"))
 	}
 }
 
 // note adds a line of dshell's own.
 func (f *frame) note(text string) {
-	if f.midLine {
-		f.write([]byte("\n"))
-	}
+	f.endLine()
 	f.write([]byte("dshell: " + text + "\n"))
 }
-
-func withCRs(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
 
 // room returns how many units the result has left for the current transcript.
 func (m *Machine) room() int {
@@ -122,20 +124,22 @@ func (m *Machine) say(outcome findings.Outcome, status int, text string) {
 		long.Text([]byte(text))
 		text = string(long.Finish(m.room()))
 	}
-	if m.frame.write([]byte(text)); m.frame.midLine {
-		m.frame.write([]byte("\n"))
-	}
+	m.frame.write([]byte(text))
+	m.frame.endLine()
 	m.closeFrame(outcome, status)
 }
 
 func (m *Machine) closeFrame(outcome findings.Outcome, status int) {
 	m.host.Reply(markers.End(m.frame.end, status))
-	m.host.Reply(markers.Prompt(m.session.Prompt, status))
+	m.prompt(status)
 	if m.frame.record.EndMarker = true; outcome != findings.HandedBack {
 		m.frame.record.Status = &status
 	}
 	m.recordFrame(outcome)
 }
+
+// prompt tells the harness that the shell is ready.
+func (m *Machine) prompt(status int) { m.host.Reply(markers.Prompt(m.session.Prompt, status)) }
 
 // abandonFrame ends a call whose shell has died. With no end marker, the harness reports the death.
 func (m *Machine) abandonFrame() {

@@ -4,7 +4,6 @@ import (
 	"syscall"
 	"time"
 
-	"dshell/markers"
 	"dshell/proxy/host"
 )
 
@@ -30,7 +29,8 @@ func (m *Machine) interrupt() {
 		m.queue[0].Cancelled = true
 		m.host.Kill(m.topPID(), syscall.SIGINT, host.JobOnly)
 	case c == nil:
-		m.host.Reply(append([]byte("\r\n"), markers.Prompt(m.session.Prompt, statusInterrupted)...))
+		m.host.Reply([]byte("\r\n"))
+		m.prompt(statusInterrupted)
 	case m.state == delivering:
 		c.owedSIGINT = true
 	default:

@@ -186,7 +186,7 @@ func (m *Machine) Exit() {
 
 // showOutput writes what has been held, outside any call.
 func (m *Machine) showOutput() {
-	m.host.Reply(withCRs(m.output.finish(m.room())))
+	m.host.Reply(relay.WithCRs(m.output.finish(m.room())))
 }
 
 func (m *Machine) enter(next state) { m.state, m.since = next, m.host.Now() }

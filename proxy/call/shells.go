@@ -91,14 +91,15 @@ func (m *Machine) greet(sight probe.Sight, lead string) {
 	m.relay.Rest()
 	m.host.Type([]byte(lead + arm.Hello(m.session.Token) + "\n"))
 	m.enter(greeting)
-	m.host.WakeAfter(host.ProbeInterval(0, 0))
+	m.host.WakeAfter(host.EagerInterval)
 }
 
 // greetAtInit adds the greeting to the harness's init line. The prompt need not wait for the
 // set-up, because the next input does.
 func (m *Machine) greetAtInit() {
 	m.greet(probe.Sight{}, "; ")
-	m.host.Reply(append([]byte("\r\n"), markers.Prompt(m.session.Prompt, 0)...))
+	m.host.Reply([]byte("\r\n"))
+	m.prompt(0)
 }
 
 // setUp answers a guest's hello. The top shell gets the channel, unless it has tried that and says hello again.

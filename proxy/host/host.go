@@ -80,7 +80,7 @@ type Session struct {
 
 // The pace of probing. The first makes a question come back quickly; the second keeps a long command cheap.
 const (
-	eagerInterval = 40 * time.Millisecond
+	EagerInterval = 40 * time.Millisecond
 	eagerFor      = time.Second
 	lazyInterval  = 100 * time.Millisecond
 	// costShare stretches the interval where probing is dear, to keep it under 1% of a core.
@@ -90,7 +90,7 @@ const (
 // ProbeInterval returns when to look again at a command of the given age, if looking took cost.
 func ProbeInterval(age, cost time.Duration) time.Duration {
 	if age < eagerFor {
-		return eagerInterval
+		return EagerInterval
 	}
 	return min(max(lazyInterval, costShare*cost), 2*time.Second)
 }

@@ -32,7 +32,7 @@ func snapshot() table {
 	defer known.Unlock()
 	load := readFile("/proc/loadavg")
 	lastPID := load[strings.LastIndexByte(load, ' ')+1:]
-	if lastPID == known.lastPID && lastPID != "" && lastPID != "0\n" && known.table != nil {
+	if lastPID == known.lastPID && lastPID != "" && lastPID != "0\n" {
 		return known.table
 	}
 	parents, children := map[entry]int{}, table{}

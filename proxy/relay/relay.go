@@ -42,7 +42,7 @@ func (r *Relay) Input(keys []byte) {
 	}
 	r.Rest()
 	if r.busy, r.since = r.session.Harness, r.host.Now(); r.busy {
-		r.host.WakeAfter(host.ProbeInterval(0, 0))
+		r.host.WakeAfter(host.EagerInterval)
 	}
 }
 
@@ -68,7 +68,7 @@ func (r *Relay) Output(p []byte) {
 	if r.hasCR {
 		r.host.Reply(p)
 	} else {
-		r.host.Reply(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n")))
+		r.host.Reply(WithCRs(p))
 	}
 	r.recent.Add(p)
 	if r.busy && r.AtPrompt() {
@@ -76,6 +76,9 @@ func (r *Relay) Output(p []byte) {
 		r.host.MarkJobs(r.session.PID)
 	}
 }
+
+// WithCRs returns text with its lines ended as a terminal ends them.
+func WithCRs(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
 
 // AtPrompt reports whether the last output was the harness's prompt.
 func (r *Relay) AtPrompt() bool {
