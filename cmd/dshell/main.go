@@ -22,6 +22,7 @@ Usage:
   dshell doctor [--json]                   measure this machine's bash, without and with dshell
   dshell watch [FILE]                      show live shells' calls, or a log's
   dshell setup [--write FILE] [ROUTE]      print the harness configuration for this binary
+  dshell lend                              hand terminals to shells whose sandbox denies them
 
 Flags:
   --mode enforce|report|off   keep the promises; only record; or be plain bash (default enforce)
@@ -51,7 +52,14 @@ func misusef(format string, args ...any) error { return misuse{fmt.Errorf(format
 // A subcommand returns the exit code.
 type subcommand func(*config) (int, error)
 
-var subcommands = map[string]subcommand{"run": runCalls, "check": runCheck, "doctor": runDoctor, "watch": runWatch, "setup": runSetup}
+var subcommands = map[string]subcommand{
+	"run":    runCalls,
+	"check":  runCheck,
+	"doctor": runDoctor,
+	"watch":  runWatch,
+	"setup":  runSetup,
+	"lend":   runLend,
+}
 
 func main() {
 	if os.Args[0] == proxy.KeeperName && len(os.Args) > 1 {

@@ -5,6 +5,9 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"dshell/internal/findings"
+	"dshell/proxy/lend"
 )
 
 // A terminal is a second PTY. Its slave stays open, so that no output is lost when bash exits.
@@ -15,6 +18,9 @@ type terminal struct {
 
 func openTerminal(outer int) (*terminal, error) {
 	master, slave, err := pty.Open()
+	if err != nil {
+		master, slave, err = lend.Borrow(findings.StateFolder())
+	}
 	if err != nil {
 		return nil, err
 	}
