@@ -22,9 +22,14 @@ type Record struct {
 	Mode    string    `json:"mode"`
 	Bash    string    `json:"bash,omitempty"` // the version that Verdict holds for
 
-	// Excerpt is the command's start. Only a watcher gets it; the log holds Program instead.
-	Excerpt string `json:"excerpt,omitempty"`
+	// Only a watcher gets these three. The log holds Program instead.
+	Excerpt string `json:"excerpt,omitempty"` // the command's start
+	Folder  string `json:"folder,omitempty"`  // the shell's working folder
+	Reason  string `json:"reason,omitempty"`  // why the call was refused
+
 	Program string `json:"program,omitempty"`
+	Job     int    `json:"job,omitempty"`  // the job that the call made or acted on
+	Jobs    int    `json:"jobs,omitempty"` // how many run after the call
 
 	Verdict     histexpand.Fate         `json:"verdict,omitempty"`
 	Designators []histexpand.Designator `json:"designators,omitempty"`
@@ -35,6 +40,8 @@ type Record struct {
 	EndMarker bool    `json:"end_marker"`
 	Status    *int    `json:"status,omitempty"`
 	Millis    float64 `json:"ms"`
+
+	secret bool // the command may hold an answer to a program, so nothing may quote it
 }
 
 // A Hazard is a way in which a plain bash loses a call. A record that has one is a finding.
@@ -71,17 +78,32 @@ const (
 )
 
 const (
-	maxExcerpt = 60
+	maxExcerpt = 200
+	maxReason  = 400
+	maxFolder  = 1024
 	maxProgram = 24
 	maxFault   = 200
 )
 
-// Begin returns the record of a call that has just arrived.
+const ellipsis = "…"
+
+// clip returns a copy of text's first limit bytes, marked if there were more.
+func clip(text string, limit int) string {
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + ellipsis
+	}
+	return strings.Clone(strings.ToValidUTF8(text, ""))
+}
+
+// Begin returns the record of a call that has just arrived. Of a command that names dshell_input or dshell_keys,
+// it keeps that name alone, and the record's designators and reason are never passed on.
 func Begin(command string, now time.Time) Record {
-	excerpt := strings.ToValidUTF8(command[:min(len(command), maxExcerpt)], "")
-	record := Record{Time: now, Excerpt: strings.Clone(excerpt), Outcome: Started}
-	if words := strings.Fields(record.Excerpt); len(words) > 0 && len(words[0]) <= maxProgram && !strings.ContainsAny(words[0], `='"`) {
-		record.Program = words[0]
+	record := Record{Time: now, Excerpt: answerExcerpt(command), Outcome: Started}
+	if record.secret = record.Excerpt != ""; record.secret {
+		record.Program = strings.Trim(record.Excerpt, ellipsis+" ")
+	} else {
+		record.Excerpt = clip(command, maxExcerpt)
+		record.Program = programOf(record.Excerpt)
 	}
 	for i := range len(command) {
 		// The harness escapes CR and LF. Readline acts on the other control bytes.
@@ -93,6 +115,15 @@ func Begin(command string, now time.Time) Record {
 	return record
 }
 
+// programOf returns a command's first word, unless that may be more than a program's name.
+func programOf(command string) string {
+	words := strings.Fields(command)
+	if len(words) == 0 || len(words[0]) > maxProgram || strings.ContainsAny(words[0], `='"`) {
+		return ""
+	}
+	return words[0]
+}
+
 // Add notes a hazard, once.
 func (r *Record) Add(hazard Hazard) {
 	if !slices.Contains(r.Hazards, hazard) {
@@ -102,7 +133,9 @@ func (r *Record) Add(hazard Hazard) {
 
 // Judge notes the verdict on history expansion.
 func (r *Record) Judge(verdict histexpand.Verdict, version histexpand.Version) {
-	r.Verdict, r.Designators = verdict.Fate, verdict.Designators
+	if r.Verdict = verdict.Fate; !r.secret {
+		r.Designators = verdict.Designators
+	}
 	if version.IsBash() {
 		r.Bash = version.String()
 	}

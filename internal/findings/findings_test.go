@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"dshell/histexpand"
 )
 
 func TestLogHoldsOnlyFindingsAndNoSecrets(t *testing.T) {
@@ -18,6 +20,7 @@ func TestLogHoldsOnlyFindingsAndNoSecrets(t *testing.T) {
 	recorder := Recorder{Log: path}
 	for _, command := range []string{"echo fine\r\n", "TOKEN=hunter2\tx", "curl\thunter2", "cat\x7f"} {
 		record := Begin(command, time.Now())
+		record.Folder, record.Reason = "/hunter2", "hunter2"
 		recorder.Record(record)
 		record.End(Completed, time.Now())
 		recorder.Record(record)
@@ -26,6 +29,30 @@ func TestLogHoldsOnlyFindingsAndNoSecrets(t *testing.T) {
 	info, _ := os.Stat(path)
 	if bytes.Count(text, []byte("\n")) != 3 || bytes.Contains(text, []byte("hunter2")) || !bytes.Contains(text, []byte(`"program":"curl"`)) || info.Mode() != 0o600 {
 		t.Errorf("mode %v: %s", info.Mode(), text)
+	}
+}
+
+func TestAnswersAreNeverKept(t *testing.T) {
+	for command, want := range map[string]string{
+		"dshell_input hunter2":                       "dshell_input …",
+		" dshell_keys --job 2 hunter2 Enter":         "dshell_keys …",
+		"dshell_input 'hunter2":                      "dshell_input …",
+		"dshell_inputhunter2":                        "dshell_input …",
+		"dshell-input hunter2":                       "dshell_input …",
+		"DSHELL_KEY hunter2":                         "dshell_keys …",
+		`"dshell_in"\put hunter2`:                    "… dshell_input …",
+		"hunter2 | dshell_input":                     "… dshell_input …",
+		"dshell_wait; dshell_input hunter2":          "… dshell_input …",
+		strings.Repeat("x\n", 999) + "dshell_keys x": "… dshell_keys …",
+	} {
+		record := Begin(command, time.Now())
+		record.Judge(histexpand.Verdict{Fate: histexpand.Dropped, Designators: []histexpand.Designator{{Text: "!hunter2"}}}, histexpand.Version{})
+		if record.Excerpt != want || bytes.Contains(encode(record), []byte("hunter2")) {
+			t.Errorf("%q: %s", command, encode(record))
+		}
+	}
+	if command := "cd dshell/inputs; dshell_wait 5"; Begin(command, time.Now()).Excerpt != command {
+		t.Errorf("%q is hidden", command)
 	}
 }
 

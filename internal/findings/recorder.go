@@ -47,14 +47,18 @@ type Recorder struct {
 // Record sends a record to the watcher, and to the log if it is a finding.
 func (r *Recorder) Record(record Record) {
 	record.Version, record.Shell, record.Mode = FormatVersion, r.Shell, r.Mode
+	if record.secret {
+		record.Designators, record.Reason = nil, "" // both quote the command
+	}
 	if r.watcher == 0 && r.Socket != "" {
 		r.watcher = dial(r.Socket)
 	}
 	if r.watcher != 0 {
+		record.Folder, record.Reason = clip(record.Folder, maxFolder), clip(record.Reason, maxReason)
 		r.tell(encode(record))
 	}
 	if r.Log != "" && len(record.Hazards) > 0 && record.Outcome != Started {
-		record.Excerpt = ""
+		record.Excerpt, record.Folder, record.Reason = "", "", ""
 		appendToLog(r.Log, encode(record))
 	}
 }
