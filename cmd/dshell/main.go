@@ -22,7 +22,9 @@ Usage:
   dshell doctor [--json]                   measure this machine's bash, without and with dshell
   dshell watch [FILE]                      show live shells' calls, or a log's
   dshell setup [--write FILE] [ROUTE]      print the harness configuration for this binary
+  dshell setup [--write FILE] mcp          print that for Claude Code, Codex and Gemini CLI
   dshell lend                              hand terminals to shells whose sandbox denies them
+  dshell mcp [flags]                       be an MCP server with one tool, bash, and no sandbox
 
 Flags:
   --mode enforce|report|off   keep the promises; only record; or be plain bash (default enforce)
@@ -34,7 +36,7 @@ Flags:
   --shell PATH                the real bash (default /bin/bash, else bash on PATH)
   --as-bash VERSION           judge history expansion as that version would
   --max-output N              the harness's maxOutputChars; 0 for no bound (default 16000)
-  --yield-after DURATION      hand a running command back after this; 0 for never (default 280s)
+  --yield-after DURATION      hand a running command back after this; 0 for never (default 280s; mcp: 50s)
   --log FILE                  write findings as JSON Lines (default in report mode: the state folder)
   --help, --version
 

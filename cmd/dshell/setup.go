@@ -8,42 +8,65 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"dshell/internal/printable"
 	"dshell/internal/setup"
 )
 
-// runSetup prints the harness configuration for one route or all. dshell's other flags go into it.
+// runSetup prints the configuration for one of the harness's routes, for all, or for MCP clients.
+// dshell's other flags go into it.
 func runSetup(c *config) (int, error) {
-	routes := c.args
-	if len(routes) == 0 && c.write == "" {
+	routes, forMCP := c.args, slices.Equal(c.args, []string{"mcp"})
+	switch {
+	case len(routes) == 0 && c.write == "":
 		routes = setup.Routes
-	} else if len(routes) != 1 || !slices.Contains(setup.Routes, routes[0]) {
-		return 0, misusef("name one route: %s", strings.Join(setup.Routes, ", "))
+	case !forMCP && (len(routes) != 1 || !slices.Contains(setup.Routes, routes[0])):
+		return 0, misusef("name one route: %s. For agents other than dsh, use: dshell setup mcp", strings.Join(setup.Routes, ", "))
 	}
-	shell, err := c.asHarnessShell()
+	shell, err := c.shellToSetUp()
 	if err != nil {
 		return 0, err
 	}
+	var text string
+	if forMCP {
+		text = clientConfigs(shell)
+	} else {
+		text = harnessConfigs(shell, routes)
+	}
+	if c.write != "" {
+		return 0, writeNew(c.write, text)
+	}
+	_, err = fmt.Print(text)
+	return 0, err
+}
+
+func harnessConfigs(shell setup.Shell, routes []string) string {
 	if setup.Hidden(shell.Path) {
-		fmt.Fprintf(os.Stderr, "dshell: warning: the bwrap sandbox will hide %s. Move it, as to ~/.local/bin, and run setup again.\n", printable.Line(shell.Path))
+		warn("the bwrap sandbox will hide " + shell.Path + ". Move it, as to ~/.local/bin, and run setup again.")
 	}
 	configs := make([]string, len(routes))
 	for i, route := range routes {
-		if configs[i], err = setup.Config(route, shell); err != nil {
-			return 0, err
-		}
+		configs[i] = setup.Config(route, shell)
 	}
-	if c.write != "" {
-		return 0, writeNew(c.write, configs[0])
-	}
-	fmt.Print(strings.Join(configs, "\n---\n"))
-	return 0, nil
+	return strings.Join(configs, "\n---\n")
 }
 
-// asHarnessShell returns this binary and its flags, with paths that hold in any working folder.
-func (c *config) asHarnessShell() (shell setup.Shell, err error) {
-	shell = setup.Shell{Args: []string{"--arm"}, MaxOutput: c.calls.MaxOutput, YieldAfter: c.calls.YieldAfter}
+func clientConfigs(shell setup.Shell) string {
+	if !slices.ContainsFunc(shell.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--yield-after=") }) {
+		shell.YieldAfter = setup.MCPYieldAfter
+	}
+	if strings.Contains(shell.Path+strings.Join(shell.Flags, ""), "$") {
+		warn("Claude Code and Gemini CLI can take a $ in a path or a flag for a variable, and have no escape for it.")
+	}
+	return setup.MCP(shell)
+}
+
+func warn(text string) { fmt.Fprintln(os.Stderr, "dshell: warning: "+printable.Line(text)) }
+
+// shellToSetUp returns this binary and its flags, with paths that hold in any working folder.
+func (c *config) shellToSetUp() (shell setup.Shell, err error) {
+	shell = setup.Shell{Mode: c.mode, MaxOutput: c.calls.MaxOutput, YieldAfter: c.calls.YieldAfter}
 	if _, err = c.findBash(); err != nil {
 		return shell, err
 	}
@@ -56,10 +79,15 @@ func (c *config) asHarnessShell() (shell setup.Shell, err error) {
 			flag = name + "=" + value
 		}
 		if flag != "--arm=true" {
-			shell.Args = append(shell.Args, flag)
+			shell.Flags = append(shell.Flags, flag)
 		}
 	}
 	shell.Path, err = os.Executable()
+	for _, text := range append([]string{shell.Path}, shell.Flags...) {
+		if !utf8.ValidString(text) {
+			return shell, misusef("a configuration file cannot hold %s, which is not UTF-8", text)
+		}
+	}
 	return shell, err
 }
 

@@ -1,0 +1,3 @@
+shellPath: $PATH
+shellArgs: $ARGS
+timeoutMs: $TIMEOUT

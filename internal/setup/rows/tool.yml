@@ -1,0 +1,3 @@
+timeoutMs: $TIMEOUT
+maxOutputChars: $MAX_OUTPUT
+include description
