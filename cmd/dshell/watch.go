@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"golang.org/x/term"
+
 	"dshell/internal/findings"
 	"dshell/internal/printable"
 	"dshell/internal/watch"
@@ -18,7 +20,7 @@ const maxComplaints = 5
 
 // runWatch shows live shells until it is interrupted, or a log. It returns 1 if that has bad lines.
 func runWatch(c *config) (int, error) {
-	display := &watch.Display{Out: os.Stdout, Paint: paint()}
+	display := &watch.Display{Out: os.Stdout, Paint: paint(), Width: terminalWidth}
 	switch len(c.args) {
 	case 0:
 		return 0, watchLive(display)
@@ -26,6 +28,12 @@ func runWatch(c *config) (int, error) {
 		return watchLog(c.args[0], display)
 	}
 	return 0, misusef("watch takes one log at most; join several with cat and give it /dev/stdin")
+}
+
+// terminalWidth returns the width of standard output, or 0 if that is not a terminal.
+func terminalWidth() int {
+	width, _, _ := term.GetSize(1)
+	return max(width, 0)
 }
 
 func watchLive(display *watch.Display) error {
@@ -39,7 +47,7 @@ func watchLive(display *watch.Display) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("Watching every dshell of this user. Ctrl-C ends with a summary.")
+	display.Say("Watching every dshell of this user. Ctrl-C ends with a summary.")
 	display.Heading()
 	listener.Follow(ctx, display)
 	display.Summary()

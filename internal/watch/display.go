@@ -2,13 +2,10 @@
 package watch
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
+	"math"
 	"strings"
 	"time"
 
@@ -17,39 +14,101 @@ import (
 	"dshell/internal/printable"
 )
 
+const (
+	// wideEnough is the width from which the columns mode and verdict leave room for a command.
+	wideEnough = 110
+	// margin starts a line that belongs to the call above it.
+	margin = "          "
+	// maxWrapped is how many lines one remark may take.
+	maxWrapped = 4
+)
+
 // A Display prints records and counts them. All that they hold is untrusted.
 type Display struct {
 	Out   io.Writer
 	Paint printable.Paint
+	// Width returns the terminal's width at the moment. With 0, nothing is cut.
+	Width func() int
 
-	calls, findings, missed, compared, agreed int
-	lastCall                                  map[string]int
-	hazards                                   map[findings.Hazard]int
+	shells map[string]shell
+	totals totals
 }
 
-// Show prints one record.
-func (d *Display) Show(r findings.Record) {
-	what := r.Excerpt
-	if what == "" {
-		what = r.Program + r.Fault
+// A shell is what was last shown of one, so that only changes are.
+type shell struct {
+	folder string
+	jobs   int
+}
+
+func (d *Display) width() int { return cmp.Or(d.Width(), math.MaxInt) }
+
+// Say prints a sentence.
+func (d *Display) Say(text string) { d.wrap("", text, func(line string) string { return line }) }
+
+func (d *Display) wrap(margin, text string, paint func(string) string) {
+	if d.width() < 3*len(margin) {
+		margin = ""
 	}
-	line := fmt.Sprintf("%s  %-6s %-7s %-9s %-17s %8s  %s",
-		r.Time.Local().Format(time.TimeOnly), r.Shell, r.Mode, verdictOf(r), outcomeOf(r), durationOf(r), what)
-	line = strings.TrimRight(printable.Line(line), " ")
-	if r.Outcome == findings.Started {
-		fmt.Fprintln(d.Out, d.Paint.Dim(line))
-		return
+	for _, line := range printable.Wrap(printable.Line(text), d.width()-len(margin), maxWrapped) {
+		fmt.Fprintln(d.Out, margin+paint(line))
 	}
-	if notes := notesOf(r); notes != "" {
-		line += "  " + d.Paint.Bad("["+printable.Line(notes)+"]")
-	}
-	fmt.Fprintln(d.Out, line)
-	d.count(r)
 }
 
 // Heading prints the columns' names.
 func (d *Display) Heading() {
-	fmt.Fprintln(d.Out, d.Paint.Dim(fmt.Sprintf("%-8s  %-6s %-7s %-9s %-17s %8s  %s", "time", "shell", "mode", "verdict", "outcome", "took", "command")))
+	fmt.Fprintln(d.Out, d.Paint.Dim(d.row("time", "shell", "mode", "verdict", "outcome", "took", "command")))
+}
+
+func (d *Display) row(clock, shell, mode, verdict, outcome, took, command string) string {
+	middle := fmt.Sprintf("%-14s", outcome)
+	if d.width() >= wideEnough {
+		middle = fmt.Sprintf("%-7s %-9s %-17s", mode, verdict, outcome)
+	}
+	line := fmt.Sprintf("%-8s  %-6s %s %8s  %s", clock, shell, middle, took, command)
+	return printable.CutEnd(strings.TrimRight(printable.Line(line), " "), d.width())
+}
+
+// Show prints one record.
+func (d *Display) Show(r findings.Record) {
+	if d.shells == nil {
+		d.shells = map[string]shell{}
+	}
+	before := d.shells[r.Shell]
+	now := shell{folder: cmp.Or(r.Folder, before.folder), jobs: before.jobs}
+	clock := r.Time.Local().Format(time.TimeOnly)
+	line := d.row(clock, r.Shell, r.Mode, verdictOf(r), outcomeOf(r), durationOf(r), cmp.Or(r.Excerpt, r.Program+r.Fault))
+	if r.Outcome == findings.Started {
+		fmt.Fprintln(d.Out, d.Paint.Dim(line))
+	} else {
+		now.jobs = r.Jobs
+		d.showEnded(r, line, before)
+		d.totals.count(r)
+	}
+	if now.folder != before.folder {
+		folder := printable.CutStart(printable.Line(now.folder), d.width()-len(margin+"in "))
+		d.wrap(margin, "in "+folder, d.Paint.Dim)
+	}
+	d.shells[r.Shell] = now
+}
+
+// showEnded prints a call's line with its notes, which go below if they do not fit beside it.
+func (d *Display) showEnded(r findings.Record, line string, before shell) {
+	paint := d.Paint.Dim
+	if len(r.Hazards) > 0 {
+		paint = d.Paint.Bad
+	}
+	switch notes := printable.Line(notesOf(r, before)); {
+	case notes == "":
+		fmt.Fprintln(d.Out, line)
+	case printable.Width(line+"  "+notes) <= d.width():
+		fmt.Fprintln(d.Out, line+"  "+paint(notes))
+	default:
+		fmt.Fprintln(d.Out, line)
+		d.wrap(margin, notes, paint)
+	}
+	if r.Reason != "" {
+		d.wrap(margin, strings.Join(strings.Fields(strings.TrimPrefix(r.Reason, "dshell: ")), " "), d.Paint.Bad)
+	}
 }
 
 func verdictOf(r findings.Record) string {
@@ -82,7 +141,7 @@ func durationOf(r findings.Record) string {
 	return fmt.Sprintf("%.1f s", r.Millis/1000)
 }
 
-func notesOf(r findings.Record) string {
+func notesOf(r findings.Record, before shell) string {
 	var notes []string
 	for _, hazard := range r.Hazards {
 		notes = append(notes, string(hazard))
@@ -90,49 +149,16 @@ func notesOf(r findings.Record) string {
 	for _, d := range r.Designators {
 		notes = append(notes, fmt.Sprintf("%s at %d:%d", d.Text, d.Line, d.Column))
 	}
-	return strings.Join(notes, ", ")
-}
-
-func (d *Display) count(r findings.Record) {
-	if d.hazards == nil {
-		d.hazards, d.lastCall = map[findings.Hazard]int{}, map[string]int{}
+	if r.Job > 0 {
+		notes = append(notes, fmt.Sprint("job ", r.Job))
 	}
-	d.calls++
-	if len(r.Hazards) > 0 {
-		d.findings++
+	if r.Jobs != before.jobs {
+		notes = append(notes, plural(r.Jobs, "job")+" running")
 	}
-	for _, hazard := range r.Hazards {
-		d.hazards[hazard]++
+	if len(notes) == 0 {
+		return ""
 	}
-	// A log skips calls by design, and its records have no excerpt.
-	if last, seen := d.lastCall[r.Shell]; seen && r.Excerpt != "" {
-		d.missed += max(0, r.Call-last-1)
-	}
-	d.lastCall[r.Shell] = max(d.lastCall[r.Shell], r.Call)
-	// Only a plain bash shows whether the verdict was right.
-	lost := r.Outcome == findings.Dropped || r.Outcome == findings.Rewritten
-	if r.Mode == "report" && r.Verdict != "" && (lost || r.EndMarker) {
-		d.compared++
-		if lost == (r.Verdict != histexpand.Intact) {
-			d.agreed++
-		}
-	}
-}
-
-// Summary prints the totals.
-func (d *Display) Summary() {
-	fmt.Fprintf(d.Out, "\nSummary: %s from %s, %d with findings.\n", plural(d.calls, "call"), plural(len(d.lastCall), "shell"), d.findings)
-	for _, hazard := range slices.Sorted(maps.Keys(d.hazards)) {
-		fmt.Fprintf(d.Out, "  %5d  %s\n", d.hazards[hazard], printable.Line(string(hazard)))
-	}
-	if d.missed > 0 {
-		fmt.Fprintf(d.Out, "Missed: %s, while this watcher was not keeping up.\n", plural(d.missed, "call"))
-	}
-	if d.compared > 0 {
-		fmt.Fprintf(d.Out, "Agreement between verdict and outcome: %d of %d.\n", d.agreed, d.compared)
-	} else {
-		fmt.Fprintln(d.Out, "Agreement between verdict and outcome: nothing to compare; that takes report mode.")
-	}
+	return "[" + strings.Join(notes, ", ") + "]"
 }
 
 func plural(n int, noun string) string {
@@ -140,34 +166,4 @@ func plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// maxLine is far more than a record takes.
-const maxLine = 1 << 20
-
-// Read calls take for each record in r, and complain for each line that is none.
-func Read(r io.Reader, take func(findings.Record), complain func(error)) {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxLine)
-	number := 1
-	for ; lines.Scan(); number++ {
-		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
-		if len(line) == 0 {
-			continue
-		}
-		var record findings.Record
-		switch err := json.Unmarshal(line, &record); {
-		case record.Version > findings.FormatVersion:
-			complain(fmt.Errorf("line %d has format version %d; read it with a newer dshell", number, record.Version))
-		case err != nil:
-			complain(fmt.Errorf("line %d is not a record in UTF-8 JSON: %w", number, err))
-		case record.Version < 1:
-			complain(fmt.Errorf("line %d is not one of dshell's records: it has no version", number))
-		default:
-			take(record)
-		}
-	}
-	if err := lines.Err(); err != nil {
-		complain(fmt.Errorf("line %d: %w", number, err))
-	}
 }

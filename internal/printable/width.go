@@ -1,0 +1,72 @@
+package printable
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+)
+
+// ellipsis marks a cut, and takes one column.
+const ellipsis = "…"
+
+func columnsOf(r rune) int {
+	switch kind := width.LookupRune(r).Kind(); {
+	case r == '\ufe0f': // widens the character before it into an emoji
+		return 1
+	case unicode.In(r, unicode.Mn, unicode.Me):
+		return 0
+	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+		return 2
+	}
+	return 1
+}
+
+// Width returns how many columns a printable line takes on a terminal.
+func Width(line string) (columns int) {
+	for _, r := range line {
+		columns += columnsOf(r)
+	}
+	return columns
+}
+
+// start returns the longest start of line that fits.
+func start(line string, columns int) string {
+	for i, r := range line {
+		if columns -= columnsOf(r); columns < 0 {
+			return line[:i]
+		}
+	}
+	return line
+}
+
+// CutEnd returns a printable line that fits in columns, with a mark in place of an end that does not.
+func CutEnd(line string, columns int) string {
+	if Width(line) <= columns {
+		return line
+	}
+	return start(line, columns-1) + ellipsis
+}
+
+// CutStart is as CutEnd, but keeps the end, as suits a path.
+func CutStart(line string, columns int) string { return reverse(CutEnd(reverse(line), columns)) }
+
+func reverse(text string) string {
+	runes := []rune(text)
+	slices.Reverse(runes)
+	return string(runes)
+}
+
+// Wrap breaks a printable line into at most limit that fit in columns, at spaces where it can. It cuts the last.
+func Wrap(line string, columns, limit int) []string {
+	var lines []string
+	for len(lines) < limit-1 && Width(line) > columns {
+		first := start(line, columns)
+		if space := strings.LastIndex(first, " "); space > 0 && line[len(first)] != ' ' {
+			first = first[:space]
+		}
+		lines, line = append(lines, first), strings.TrimLeft(line[len(first):], " ")
+	}
+	return append(lines, CutEnd(line, columns))
+}
