@@ -191,6 +191,7 @@ func TestRoutes(t *testing.T) {
 		u.expect(hasTerminal, `^terminal$`)
 		u.expect(`read -r name </dev/tty; echo "hello $name"`, `dshell_input`)
 		u.expect("dshell_input Ada", `hello Ada$`)
+		u.expect(dshell+" doctor", `(?m)^Terminal: lent`)
 		u.runHeadless(u.setUp("headless"))
 	})
 	t.Run("headless without the lender's row", func(t *testing.T) {

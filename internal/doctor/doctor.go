@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/creack/pty"
-
 	"dshell/histexpand"
 	"dshell/internal/bash"
 	"dshell/internal/client"
@@ -33,8 +31,10 @@ var utf8Locale = map[string]string{"linux": "C.UTF-8", "darwin": "en_US.UTF-8"}[
 type Report struct {
 	Shell     string      `json:"shell"`
 	Bash      string      `json:"bash"`
-	SecondPTY bool        `json:"second_pty"`
-	Hazards   []Row       `json:"hazards"` // empty without a PTY to play the harness on
+	Terminal  Terminal    `json:"terminal"`
+	SecondPTY bool        `json:"second_pty"` // Terminal is Own
+	Lender    bool        `json:"lender"`     // one answers
+	Hazards   []Row       `json:"hazards"`    // empty without a PTY to play the harness on
 	History   Calibration `json:"history"`
 	OK        bool        `json:"ok"`
 }
@@ -53,7 +53,9 @@ func Examine(path string, dshell []string, asBash histexpand.Version) (Report, e
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Shell: path, Bash: version.String(), SecondPTY: canOpenPTY(), Hazards: []Row{}}
+	report := Report{Shell: path, Bash: version.String(), Hazards: []Row{}}
+	report.Terminal, report.Lender = findTerminal()
+	report.SecondPTY = report.Terminal == Own
 	records, err := corpus.Records()
 	if err != nil {
 		return Report{}, err
@@ -74,11 +76,6 @@ func Examine(path string, dshell []string, asBash histexpand.Version) (Report, e
 	failed := slices.ContainsFunc(report.Hazards, func(row Row) bool { return row.Dshell != Passed })
 	report.OK = !failed && report.History.Agreed == report.History.Commands
 	return report, err
-}
-
-func canOpenPTY() bool {
-	master, slave, err := pty.Open()
-	return err == nil && master.Close() == nil && slave.Close() == nil
 }
 
 func playAll(plain, dshell []string) ([]Row, error) {
@@ -126,11 +123,10 @@ func (r Report) Print(w io.Writer, paint printable.Paint) {
 		for _, row := range r.Hazards {
 			fmt.Fprintf(w, "%-32s %s %s\n", row.Hazard, cell(row.Plain, 20), cell(row.Dshell, 0))
 		}
-		fmt.Fprintln(w, "\nSecond PTY: can be opened here. Where a sandbox denies it, dshell uses pipes.")
 	} else {
-		fmt.Fprintln(w, "Second PTY: cannot be opened here, so dshell uses pipes and commands see no terminal.")
-		fmt.Fprintln(w, "The hazards were not measured, since that takes a PTY. Run doctor outside the sandbox for them.")
+		fmt.Fprintln(w, "The hazards were not measured. Run doctor outside the sandbox for them.")
 	}
+	fmt.Fprintln(w, "\n"+r.describeTerminal())
 	h := r.History
 	fmt.Fprintf(w, "History rule: agrees with this bash on %d of %d commands; it loses %d of them.\n", h.Agreed, h.Commands, h.Lost)
 	for _, kind := range []struct {
