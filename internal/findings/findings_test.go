@@ -56,6 +56,23 @@ func TestAnswersAreNeverKept(t *testing.T) {
 	}
 }
 
+func TestReasonCannotQuoteAnAnswer(t *testing.T) {
+	watcher, err := os.Create(filepath.Join(t.TempDir(), "watcher"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer watcher.Close()
+	recorder := Recorder{watcher: int(watcher.Fd())}
+	for _, command := range []string{"dshell_input $hunter2", "echo $shown"} {
+		record := Begin(command, time.Now())
+		record.Reason = "refused: " + command
+		recorder.Record(record)
+	}
+	if text, _ := os.ReadFile(watcher.Name()); bytes.Contains(text, []byte("hunter2")) || !bytes.Contains(text, []byte("refused: echo $shown")) {
+		t.Errorf("the watcher got %s", text)
+	}
+}
+
 func TestLogIsBounded(t *testing.T) {
 	folder := t.TempDir()
 	recorder := Recorder{Log: filepath.Join(folder, "log"), Shell: strings.Repeat("x", 100_000)}
