@@ -102,7 +102,7 @@ func playAll(plain, dshell []string) ([]Row, error) {
 	for i, h := range hazards {
 		rows[i].Hazard = h.name
 		running.Go(func() { rows[i].Plain = play(h, plain, plainTimeout) })
-		running.Go(func() { rows[i].Dshell = play(h, dshell, dshellTimeout) })
+		running.Go(func() { rows[i].Dshell = play(h, slices.Concat(dshell, h.flags), dshellTimeout) })
 	}
 	running.Wait()
 	return rows, nil
