@@ -2,8 +2,9 @@ package probe
 
 import (
 	"encoding/binary"
-	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -11,35 +12,60 @@ import (
 // CanAsk says whether this system tells what a process is blocked in.
 const CanAsk = false
 
-// A table is a list of every process.
-type table []process
+func askKernel(int, input) activity { return activity{waits: Unknown} }
 
-func (t table) get(pid int) (process, bool) {
-	if i := slices.IndexFunc(t, func(p process) bool { return p.pid == pid }); i >= 0 {
-		return t[i], true
-	}
-	return process{}, false
-}
+// kernelClock would return the newest process id, which macOS does not give.
+func kernelClock() (start int64, newest int) { return 0, 0 }
 
-func (t table) children(pid int) []process {
-	return slices.DeleteFunc(slices.Clone(t), func(p process) bool { return p.parent != pid || p.pid == pid })
-}
-
-func snapshot() table {
-	const zombie = 5
-	entries, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // an empty table means that nothing waits
-	var all table
-	for i := range entries {
-		if entry := &entries[i]; entry.Proc.P_stat != zombie {
-			all = append(all, process{
-				pid: int(entry.Proc.P_pid), parent: int(entry.Eproc.Ppid), group: int(entry.Eproc.Pgid),
-				terminal: uint64(max(entry.Eproc.Tdev, 0)), foreground: int(entry.Eproc.Tpgid),
-				name:         unix.ByteSliceToString(entry.Proc.P_comm[:]),
-				controlsJobs: (entry.Proc.P_sigignore|entry.Proc.P_sigcatch)&(1<<(unix.SIGTTOU-1)) != 0,
-			})
+func readTable() table {
+	const stopped, zombie = 4, 5
+	all := map[int]process{}
+	processes := newTable(func(pid int) (process, bool) {
+		p, found := all[pid]
+		if found {
+			p.cpu, p.running = usage(pid)
+			p.running = p.running && !p.stopped
 		}
+		return p, found
+	})
+	entries, _ := unix.SysctlKinfoProcSlice("kern.proc.all") // an empty table means that nothing waits
+	for i := range entries {
+		entry := &entries[i]
+		if entry.Proc.P_stat == zombie || entry.Proc.P_pid == 0 {
+			continue
+		}
+		p := process{
+			pid: int(entry.Proc.P_pid), parent: int(entry.Eproc.Ppid), group: int(entry.Eproc.Pgid),
+			terminal: uint64(max(entry.Eproc.Tdev, 0)), foreground: int(entry.Eproc.Tpgid),
+			start:        entry.Proc.P_starttime.Nano(),
+			name:         unix.ByteSliceToString(entry.Proc.P_comm[:]),
+			stopped:      entry.Proc.P_stat == stopped,
+			controlsJobs: (entry.Proc.P_sigignore|entry.Proc.P_sigcatch)&(1<<(unix.SIGTTOU-1)) != 0,
+		}
+		p.session, _ = unix.Getsid(p.pid) // the table has no session ids
+		all[p.pid] = p
+		processes.add(p.pid, p.parent, p.session)
 	}
-	return all
+	return processes
+}
+
+// ticksPerSecond is the unit of CPU times, which is not the nanosecond on Apple silicon.
+var ticksPerSecond = sync.OnceValue(func() float64 {
+	if frequency, err := unix.SysctlUint64("hw.tbfrequency"); err == nil && frequency > 0 {
+		return float64(frequency)
+	}
+	return float64(time.Second)
+})
+
+// usage reads struct proc_taskinfo, which is refused for other users' processes.
+func usage(pid int) (cpu time.Duration, running bool) {
+	const size, userTime, systemTime, runningThreads = 96, 16, 24, 88
+	info := procInfo(aboutProcess, pid, taskInfo, 0, size)
+	if len(info) < size {
+		return 0, false
+	}
+	ticks := binary.NativeEndian.Uint64(info[userTime:]) + binary.NativeEndian.Uint64(info[systemTime:])
+	return time.Duration(float64(ticks) / ticksPerSecond() * float64(time.Second)), int32At(info, runningThreads) > 0
 }
 
 // procArgs returns a process's program and arguments. The kernel gives a count, the path, padding, then the arguments.
@@ -64,7 +90,5 @@ func Executable(pid int) string {
 	return path
 }
 
-// Image would return a value that fork keeps and exec changes. There is none to be had.
-func Image(int) string { return "" }
-
-func ask(p process, _ input) activity { return activity{waits: Unknown, running: p.running} }
+// ExecID would return a value that fork keeps and exec changes. There is none to be had.
+func ExecID(int) string { return "" }

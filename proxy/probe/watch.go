@@ -2,19 +2,40 @@ package probe
 
 import (
 	"math"
-	"strings"
 	"time"
 )
 
 // How long a job must be seen to wait, by what is known of it.
 const (
-	steadySurely  = 100 * time.Millisecond
-	steadyPerhaps = 150 * time.Millisecond
-	// steadyScreen is for a screen that keeps being redrawn, such as top's.
-	steadyScreen = time.Second
+	steadyBlocked = 100 * time.Millisecond
+	steadyPrompt  = 150 * time.Millisecond
+	// steadyAmidWork is for a reader whose job may yet end by itself, and for a screen that is redrawn, such as top's.
+	steadyAmidWork = time.Second
+	// steadyIdle is for a server, and for a reader that gives no sign.
+	steadyIdle = 3 * time.Second
 	// steadyDoubted is for when the model has asked to keep waiting.
 	steadyDoubted = 5 * time.Second
+	// steadyAmbiguous is for signs that work shows too, such as "Building: " from ssh.
+	steadyAmbiguous = 10 * time.Second
+
+	never = time.Duration(math.MaxInt64)
 )
+
+// longTimeLimit is the shortest timeout(1) that is not simply waited out when its command asks.
+const longTimeLimit = 30 * time.Second
+
+// A Verdict is what a job is doing.
+type Verdict int
+
+// The verdicts.
+const (
+	Working    Verdict = iota
+	Asks               // only input can wake it
+	SeemsToAsk         // it looks as if it waits for input
+	Serves             // it listens on a port or watches files, and is idle
+)
+
+func (v Verdict) String() string { return [...]string{"working", "asks", "seems to ask", "serves"}[v] }
 
 // Clues are what the terminal shows.
 type Clues struct {
@@ -24,60 +45,130 @@ type Clues struct {
 	Screen     bool
 }
 
-// A Watch decides from a series of sights whether a job waits for input. The zero value is ready.
+// A Watch comes to a verdict from a series of states. The zero value is ready.
 type Watch struct {
-	// Doubted makes it slower to say so, where it cannot be sure.
+	// Doubted makes it slower to say that a job asks, where it cannot be sure.
 	Doubted bool
 
-	first, last Sight
-	since       time.Time // of first
-	suspected   time.Time // when it went from working to waiting; not renewed at once, as that makes probing dearer
-	stillSince  time.Time // when it last ran
+	last      JobState
+	waiting   period    // of waiting for input without computing
+	idle      period    // of doing nothing
+	blockedAt time.Time // when the reader last ran
+	suspected time.Time // when it went from working to waiting; not renewed at once, as that makes probing dearer
+	runs      int       // how many states in a row were Running
 }
 
-// Waiting takes the next sight.
-func (w *Watch) Waiting(sight Sight, clues Clues, now time.Time) bool {
-	if w.first.Waits == No && sight.Waits >= Perhaps && now.Sub(w.suspected) > steadyDoubted {
+// A period is a stretch of time, with the CPU time that the job had used at its start.
+type period struct {
+	start time.Time
+	cpu   time.Duration
+}
+
+// Observe takes the job's next state.
+func (w *Watch) Observe(state JobState, clues Clues, now time.Time) Verdict {
+	prompt := promptIn(clues.LastLine)
+	if state.Waits == No && state.OnSocket && !state.Running && clues.Raw && (clues.Screen || prompt > noPrompt) {
+		// A daemon reads the terminal for it, as tmux's server and gpg's pinentry do.
+		state.Waits = Unknown
+	}
+	w.trackWaiting(state, now)
+	w.trackIdle(state, now)
+	w.last = state
+
+	if state.TimeLimit > 0 && state.TimeLimit < longTimeLimit {
+		return Working
+	}
+	if state.Waits > No && w.asks(state, clues, prompt, now) {
+		if state.Waits == OnlyInput {
+			return Asks
+		}
+		return SeemsToAsk
+	}
+	switch {
+	case min(now.Sub(w.idle.start), now.Sub(clues.LastOutput)) < steadyIdle:
+	case state.Serving && !state.Occupied:
+		return Serves
+	case state.Unprompted && !w.Doubted:
+		return SeemsToAsk
+	}
+	return Working
+}
+
+func (w *Watch) trackWaiting(state JobState, now time.Time) {
+	if w.last.Waits == No && state.Waits >= InputOrEvent && now.Sub(w.suspected) > steadyDoubted {
 		w.suspected = now
 	}
-	computing := sight.CPU-w.first.CPU > 10*time.Millisecond+now.Sub(w.since)/4
-	if sight.Waits == No || w.first.Waits == No || sight.PID != w.first.PID || computing {
-		w.first, w.last, w.since, w.stillSince = sight, sight, now, now
-		return false
+	isNew := state.Waits == No || w.last.Waits == No || state.PID != w.last.PID
+	computes := state.CPU-w.waiting.cpu > 10*time.Millisecond+now.Sub(w.waiting.start)/4
+	if isNew || computes {
+		w.waiting = period{now, state.CPU}
 	}
-	if sight.Wakeups != w.last.Wakeups || w.last.Waits != Surely {
-		w.stillSince = now
+	if isNew || state.Wakeups != w.last.Wakeups || w.last.Waits != OnlyInput {
+		w.blockedAt = now
 	}
-	w.last = sight
-	// Output does not count against this, since it may be a background job's.
-	if sight.Waits == Surely && now.Sub(w.stillSince) >= steadySurely {
-		return true
+}
+
+// trackIdle allows for housekeeping: a server's timers may be caught running, and cost a little.
+func (w *Watch) trackIdle(state JobState, now time.Time) {
+	w.runs++
+	if !state.Running {
+		w.runs = 0
 	}
-	steady := steadyPerhaps
+	computes := w.runs > 3 || state.CPU-w.idle.cpu > 100*time.Millisecond+now.Sub(w.idle.start)/10
+	rests := state.Running || state.Serving && !state.Occupied || state.Unprompted
+	if w.idle.start.IsZero() || computes || !rests || state.Processes != w.last.Processes {
+		w.idle = period{now, state.CPU}
+	}
+}
+
+func (w *Watch) asks(state JobState, clues Clues, prompt promptKind, now time.Time) bool {
+	waited, quiet := now.Sub(w.waiting.start), now.Sub(clues.LastOutput)
+	if state.Waits == OnlyInput && (!state.Serving || prompt > noPrompt) {
+		// Output does not count against this, since it may be a background job's.
+		blocked, steady := now.Sub(w.blockedAt), steadyBlocked
+		if state.HasTimers || state.Running {
+			steady = steadyAmidWork
+		}
+		if min(blocked, waited) >= steady || prompt > noPrompt && min(blocked, quiet) >= steadyAmidWork {
+			return true
+		}
+	}
+	steady := w.steadyFor(state, clues, prompt)
+	if clues.Screen || state.Stopped {
+		// A screen need not be quiet.
+		return min(waited, quiet) >= steady || waited >= max(steady, steadyAmidWork)
+	}
+	return min(waited, quiet) >= steady
+}
+
+// steadyFor returns how long the signs must last that a job asks, where the kernel does not settle it.
+func (w *Watch) steadyFor(state JobState, clues Clues, prompt promptKind) time.Duration {
+	restsInRawMode := clues.Raw && (state.LongTimeout || state.Waits == Unknown)
+	steady := steadyPrompt
+	switch {
+	case state.Stopped:
+		steady = steadyAmidWork
+	case prompt == clearPrompt, prompt == weakPrompt && (clues.Raw || !state.Occupied):
+	case state.TimeLimit > 0, prompt == noPrompt && !clues.Screen && !restsInRawMode:
+		return never
+	case state.Serving && !clues.Screen:
+		return never // it reads shortcuts
+	case state.Serving, state.Occupied && !clues.Screen:
+		if w.Doubted {
+			return never
+		}
+		return steadyAmbiguous
+	}
 	if w.Doubted {
-		steady = steadyDoubted
+		return steadyDoubted
 	}
-	if clues.Screen && now.Sub(w.since) >= max(steady, steadyScreen) {
-		return true
-	}
-	asked := asks(clues.LastLine) || clues.Screen || clues.Raw && (sight.Patient || sight.Waits == Unknown)
-	return asked && now.Sub(w.since) >= steady && now.Sub(clues.LastOutput) >= steady
+	return steady
 }
 
 // Suspected returns for how long the job has looked as if it might wait, or forever if it does not.
 func (w *Watch) Suspected(now time.Time) time.Duration {
-	if w.first.Waits < Perhaps {
-		return math.MaxInt64
+	if w.last.Waits < InputOrEvent {
+		return never
 	}
 	return now.Sub(w.suspected)
-}
-
-// asks reports whether a line that the cursor rests on looks like a prompt, and not like progress.
-func asks(line string) bool {
-	trimmed := strings.TrimRight(line, " ")
-	if trimmed == "" {
-		return false
-	}
-	last := trimmed[len(trimmed)-1]
-	return strings.Contains(trimmed, "?") || last == ':' || last == '>' || trimmed != line && strings.IndexByte("$#%])", last) >= 0
 }

@@ -1,0 +1,78 @@
+package probe
+
+import (
+	"encoding/binary"
+
+	"golang.org/x/sys/unix"
+)
+
+// descriptorInfoSize is enough for each flavor that is asked for.
+const descriptorInfoSize = 1024
+
+// A descriptor comes with the flavor of proc_info that describes it.
+type descriptor struct{ number, flavor int }
+
+// listDescriptors returns a process's files, sockets and pipes.
+func listDescriptors(pid int) []descriptor {
+	const entrySize, vnode, socket, pipe = 8, 1, 2, 6 // struct proc_fdinfo, and its types
+	flavors := map[int]int{vnode: vnodeInfo, socket: socketInfo, pipe: pipeInfo}
+	var open []descriptor
+	for list := procInfo(aboutProcess, pid, descriptorList, 0, entrySize*maxOpenFiles); len(list) >= entrySize; list = list[entrySize:] {
+		if flavor, ok := flavors[int32At(list, 4)]; ok {
+			open = append(open, descriptor{int32At(list, 0), flavor})
+		}
+	}
+	return open
+}
+
+// Folder returns a process's working folder, or "" if that cannot be read.
+func Folder(pid int) string {
+	const size, path = 2352, 152 // struct proc_vnodepathinfo
+	info := procInfo(aboutProcess, pid, folderInfo, 0, size)
+	if len(info) < size {
+		return ""
+	}
+	return unix.ByteSliceToString(info[path:])
+}
+
+// Descriptors returns a process's descriptors above 2 that its children would inherit, in order.
+// It returns nil if they cannot be read.
+func Descriptors(pid int) []int {
+	const size, status, closeOnExec = 24, 4, 2 // struct proc_fileinfo, which starts each flavor
+	open := listDescriptors(pid)
+	if len(open) == 0 {
+		return nil
+	}
+	inherited := []int{}
+	for _, fd := range open {
+		info := procInfo(aboutDescriptor, pid, fd.flavor, fd.number, descriptorInfoSize)
+		if fd.number > 2 && len(info) >= size && int32At(info, status)&closeOnExec == 0 {
+			inherited = append(inherited, fd.number)
+		}
+	}
+	return inherited
+}
+
+func openFilesOf(pid int) openFiles {
+	const (
+		protocol, kind, remotePort, localPort, tcpState = 180, 256, 264, 268, 344 // struct socket_fdinfo
+		kindInternet, kindTCP, listening                = 1, 2, 1
+	)
+	var files openFiles
+	for _, fd := range listDescriptors(pid) {
+		if fd.flavor != socketInfo {
+			continue
+		}
+		info := procInfo(aboutDescriptor, pid, socketInfo, fd.number, descriptorInfoSize)
+		if len(info) < tcpState+4 {
+			continue
+		}
+		s := socket{port: int(binary.BigEndian.Uint16(info[localPort:])), remotePort: int(binary.BigEndian.Uint16(info[remotePort:]))}
+		isTCP := int32At(info, kind) == kindTCP && (s.remotePort != 0 || int32At(info, tcpState) == listening)
+		isUDP := int32At(info, kind) == kindInternet && int32At(info, protocol) == unix.IPPROTO_UDP && s.remotePort == 0
+		if s.port != 0 && (isTCP || isUDP) {
+			files.sockets = append(files.sockets, s)
+		}
+	}
+	return files
+}

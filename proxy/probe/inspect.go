@@ -1,0 +1,174 @@
+package probe
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// An input is the terminal or pipe that a shell gives its commands.
+type input struct{ terminal, pipe uint64 }
+
+// An activity is what the threads of one process are doing.
+type activity struct {
+	waits       InputWait
+	stdin       Stdin
+	longTimeout bool
+	wakeups     uint64
+	running     bool
+	hasTimers   bool // a thread that does not read the input waits for a timer or a socket
+
+	// These describe the main thread.
+	plainRead bool          // it is in read(2) on the input
+	setsModes bool          // it is in ioctl(2) on the input
+	sleep     time.Duration // how long it sleeps for
+	sockets   []uint64      // the inodes of the sockets that it waits for
+}
+
+// An inspection is one look at a job.
+type inspection struct {
+	Target
+	job
+	doing map[int]activity
+}
+
+// Inspect returns the state of the shell's foreground job.
+func (t Target) Inspect() JobState {
+	j, found := t.job()
+	if !found || len(j.foreground) == 0 {
+		return JobState{Gone: !found}
+	}
+	in := inspection{Target: t, job: j, doing: map[int]activity{}}
+	reader := in.findReader()
+	state := in.summarize(reader)
+	if leader, ok := j.innerTerminal(); ok && in.activity(reader).waits > No {
+		// It relays to a terminal of its own, as script and sudo do, so what runs there decides.
+		inner := Target{PID: leader.pid, Portable: t.Portable}.Inspect()
+		inner.Gone, inner.Unprompted = false, false
+		inner.Stdin, inner.TimeLimit = state.Stdin, cmp.Or(inner.TimeLimit, state.TimeLimit)
+		inner.Serving = inner.Serving && state.TimeLimit == 0
+		return inner
+	}
+	named := in.head()
+	if state.Waits > Unknown && !runsInlineScript(reader) || state.IsShell {
+		named = reader
+	}
+	if stopped, ok := in.findStopped(); ok && state.Waits <= Unknown && !state.Running {
+		state.Waits, state.Stopped, state.IsShell = InputOrEvent, true, false
+		state.PID, state.TimeLimit, named = stopped.pid, j.timeLimit(stopped), stopped
+	}
+	if !state.Running || state.Waits == OnlyInput {
+		if server, ok := in.addServing(&state, reader); ok && !state.IsShell {
+			named = server
+		}
+		state.Unprompted = state.Waits == Unknown && len(state.Ports) == 0 && in.mayReadUnprompted()
+	}
+	state.Program = programName(named)
+	return state
+}
+
+func (in inspection) activity(p process) activity {
+	doing, known := in.doing[p.pid]
+	switch {
+	case known:
+		return doing
+	case p.running:
+		doing = activity{running: true}
+	case in.Portable || !CanAsk:
+		doing = activity{waits: Unknown}
+	default:
+		doing = askKernel(p.pid, input{terminal: in.shell.terminal, pipe: in.Pipe})
+	}
+	in.doing[p.pid] = doing
+	return doing
+}
+
+// findReader returns the process that most surely waits for input. Among equals it takes the last.
+func (in inspection) findReader() process {
+	reader := in.foreground[0]
+	for _, p := range in.foreground {
+		if in.activity(p).waits >= in.activity(reader).waits {
+			reader = p
+		}
+	}
+	return reader
+}
+
+// summarize weighs the reader's wait against what the other processes do.
+func (in inspection) summarize(reader process) JobState {
+	reading := in.activity(reader)
+	state := JobState{
+		Waits: reading.waits, PID: reader.pid, LongTimeout: reading.longTimeout, Wakeups: reading.wakeups,
+		TimeLimit: in.timeLimit(reader),
+	}
+	ancestors := in.ancestors(reader)
+	for _, p := range in.foreground {
+		doing := in.activity(p)
+		state.Stdin = max(state.Stdin, doing.stdin)
+		state.Running = state.Running || doing.running
+		state.HasTimers = state.HasTimers || doing.hasTimers
+		state.OnSocket = state.OnSocket || len(doing.sockets) > 0
+		// An event loop may be waiting for that other process, unless it is a launcher such as npm.
+		if doing.hasTimers && !reading.plainRead && p.pid != reader.pid && !includes(ancestors, p.pid) {
+			state.Waits = min(state.Waits, InputOrEvent)
+		}
+	}
+	for _, p := range in.all() {
+		state.CPU += p.cpu
+		state.Processes = state.Processes*31 + uint64(p.pid)
+	}
+	ends := leaves(in.foreground)
+	onlySleeps := !slices.ContainsFunc(ends, func(p process) bool { return p.name != "sleep" })
+	if state.Running && !reading.plainRead || onlySleeps && state.Waits == Unknown {
+		state.Waits = No
+	}
+	// Without job control to go by, a shell that has company may be the end of `curl | sh`.
+	isAlone := len(ends) == 1 && ends[0].pid == reader.pid
+	mayBeInteractive := reader.controlsJobs && in.Pipe == 0 || reader.terminal == 0 && isAlone ||
+		in.Pipe != 0 && (isAlone || state.Waits > Unknown)
+	state.IsShell = state.Waits > No && mayBeInteractive && readsCommands(reader)
+	return state
+}
+
+// findStopped returns a descendant of the foreground that was stopped for using the terminal.
+func (in inspection) findStopped() (process, bool) {
+	for _, p := range slices.Backward(in.detached) {
+		if p.stopped && p.session == in.shell.session {
+			if doing := in.activity(p); doing.waits > No || doing.setsModes {
+				return p, true
+			}
+		}
+	}
+	return process{}, false
+}
+
+// mayReadUnprompted reports whether silence should be taken for reading, where the kernel cannot be asked.
+// On a pipe few programs prompt. On a terminal, a lone filter has nothing else to wait for.
+func (in inspection) mayReadUnprompted() bool {
+	ends := leaves(in.all())
+	if in.Pipe != 0 {
+		return !slices.ContainsFunc(ends, func(p process) bool { return p.name == "sleep" })
+	}
+	return len(ends) == 1 && isFilter(ends[0])
+}
+
+// head returns the process that a person would name the job after.
+func (j job) head() process {
+	for _, p := range j.foreground {
+		if p.pid != j.shell.pid && !isFilter(p) && !isLauncher(p) {
+			return p
+		}
+	}
+	return leaves(j.foreground)[0]
+}
+
+// timeLimit returns the shortest time that a timeout(1) above the process allows, or 0.
+func (j job) timeLimit(p process) time.Duration {
+	var shortest time.Duration
+	for _, above := range append(j.ancestors(p), p) {
+		if limit := timeoutOf(above); limit > 0 && (shortest == 0 || limit < shortest) {
+			shortest = limit
+		}
+	}
+	return shortest
+}

@@ -1,0 +1,155 @@
+package probe
+
+import "slices"
+
+// A job is the processes of a shell's present command. Each list has parents first.
+type job struct {
+	shell process
+	// group is the terminal's foreground group. Where there is none, it is 0,
+	// and the foreground is the shell with all that it has started.
+	group      int
+	foreground []process
+	detached   []process // descendants of the foreground that have left its group
+	started    []process // since the mark, in the foreground or not
+	byPID      map[int]process
+}
+
+// job returns the shell's job, or false if there is no such shell.
+func (t Target) job() (job, bool) {
+	processes := readTable()
+	shell, found := processes.read(t.PID)
+	if !found {
+		return job{}, false
+	}
+	j := job{shell: shell, byPID: map[int]process{shell.pid: shell}}
+	var descendants []process
+	add := func(root process, isNew bool) {
+		for _, p := range processes.tree(root) {
+			if _, seen := j.byPID[p.pid]; seen {
+				continue
+			}
+			descendants, j.byPID[p.pid] = append(descendants, p), p
+			if isNew {
+				j.started = append(j.started, p)
+			}
+		}
+	}
+	for _, child := range processes.children(shell.pid) {
+		add(child, t.Since.isNew(child) && !slices.Contains(t.Earlier, child.pid))
+	}
+	// With no mark, only a session's leader can tell that the orphans are its own.
+	if !t.Since.isZero() || shell.pid == shell.session && t.Pipe == 0 {
+		for _, p := range processes.orphans(shell, j.byPID) {
+			// An orphan's group shows whether it came from an earlier job.
+			if t.Since.isNew(p) && (p.group == shell.group || t.Since.isNewGroup(p, processes)) {
+				add(p, true)
+			}
+		}
+	}
+	j.group = t.foregroundGroup(shell, descendants)
+	j.findForeground(descendants)
+	return j, true
+}
+
+func (t Target) foregroundGroup(shell process, descendants []process) int {
+	inGroup := func(p process) bool { return p.group == t.ForegroundGroup }
+	switch {
+	case t.Pipe != 0:
+		return 0
+	case shell.foreground > 0:
+		return shell.foreground
+	case inGroup(shell) || slices.ContainsFunc(descendants, inGroup):
+		return t.ForegroundGroup
+	}
+	return 0 // the shell is on a further terminal, or the group has just ended
+}
+
+func (j *job) findForeground(descendants []process) {
+	if j.group == 0 {
+		j.foreground = append([]process{j.shell}, j.started...)
+		return
+	}
+	if j.group == j.shell.group {
+		// That group also holds the process substitutions of earlier commands.
+		j.foreground, descendants = []process{j.shell}, j.started
+	}
+	inFront := map[int]bool{}
+	for _, p := range descendants {
+		switch {
+		case p.group == j.group:
+			j.foreground, inFront[p.pid] = append(j.foreground, p), true
+		case inFront[p.parent]:
+			j.detached, inFront[p.pid] = append(j.detached, p), true
+		}
+	}
+}
+
+// all returns the foreground, followed by the rest of the job.
+func (j job) all() []process {
+	all := slices.Concat(j.foreground, j.detached)
+	listed := map[int]bool{}
+	for _, p := range all {
+		listed[p.pid] = true
+	}
+	for _, p := range j.started {
+		if !listed[p.pid] {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// ancestors returns those of a process, nearest first, up to the shell.
+func (j job) ancestors(p process) []process {
+	var ancestors []process
+	for parent, ok := j.byPID[p.parent]; ok && len(ancestors) < len(j.byPID); parent, ok = j.byPID[parent.parent] {
+		ancestors = append(ancestors, parent)
+	}
+	return ancestors
+}
+
+// leaves returns the processes that are not the parent of another in the list.
+func leaves(processes []process) []process {
+	isParent := map[int]bool{}
+	for _, p := range processes {
+		isParent[p.parent] = true
+	}
+	return slices.DeleteFunc(slices.Clone(processes), func(p process) bool { return isParent[p.pid] })
+}
+
+// innerTerminal returns the leader of the last terminal that the foreground has opened.
+func (j job) innerTerminal() (process, bool) {
+	for _, p := range slices.Backward(j.detached) {
+		if p.pid == p.session && p.terminal != 0 && includes(j.foreground, p.parent) {
+			return p, true
+		}
+	}
+	return process{}, false
+}
+
+// Started returns the live processes that the shell has started since the mark, with their
+// descendants, and with the orphans that are still in its session. It leaves out the shell,
+// older processes, and whatever those have started.
+func (t Target) Started() []int {
+	j, _ := t.job()
+	return pids(j.started)
+}
+
+// ForegroundTargets returns what to give kill(2) to signal the job but not the shell,
+// and whether a terminal would signal the shell too.
+func (t Target) ForegroundTargets() (targets []int, withShell bool) {
+	j, _ := t.job()
+	if j.group != 0 && j.group != j.shell.group {
+		return []int{-j.group}, false
+	}
+	withShell = true
+	for _, p := range j.foreground {
+		switch {
+		case p.group == j.shell.group && p.pid != j.shell.pid:
+			targets = append(targets, p.pid)
+		case p.group != j.shell.group && !slices.Contains(targets, -p.group):
+			targets, withShell = append(targets, -p.group), false
+		}
+	}
+	return targets, withShell
+}

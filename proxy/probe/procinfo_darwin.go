@@ -1,0 +1,35 @@
+package probe
+
+import (
+	"encoding/binary"
+	"syscall"
+	"unsafe"
+)
+
+// The calls of proc_info and their flavors, from <sys/proc_info.h>.
+const (
+	aboutProcess   = 2
+	descriptorList = 1
+	taskInfo       = 4
+	folderInfo     = 9
+
+	aboutDescriptor = 3
+	vnodeInfo       = 1
+	socketInfo      = 3
+	pipeInfo        = 6
+)
+
+// procInfo makes the system call behind libproc, which would need cgo. It returns nil on an error.
+func procInfo(call, pid, flavor, arg, size int) []byte {
+	buffer := make([]byte, size)
+	n, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, uintptr(call), uintptr(pid), uintptr(flavor), uintptr(arg),
+		uintptr(unsafe.Pointer(&buffer[0])), uintptr(size))
+	if errno != 0 {
+		return nil
+	}
+	return buffer[:min(int(n), size)]
+}
+
+func int32At(data []byte, offset int) int {
+	return int(int32(binary.NativeEndian.Uint32(data[offset:])))
+}

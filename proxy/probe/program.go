@@ -1,0 +1,206 @@
+package probe
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var (
+	shells = []string{"bash", "sh", "dash", "ash", "ksh", "mksh", "zsh"}
+	// Launchers only start the program that matters.
+	launchers = []string{"timeout", "gtimeout", "time", "env", "nice", "nohup", "setsid", "stdbuf", "sudo", "doas"}
+	// Filters wait for nothing but their input and output.
+	filters = []string{
+		"cat", "tee", "head", "tail", "grep", "egrep", "rg", "sed", "awk", "gawk", "mawk",
+		"sort", "uniq", "wc", "cut", "tr", "jq", "base64", "bc", "patch",
+	}
+	watchers    = []string{"nodemon", "vitest", "entr", "watchexec", "fswatch", "inotifywait", "cargo-watch"}
+	testRunners = []string{"pytest", "unittest", "tox", "jest", "vitest", "mocha", "ava", "rspec", "phpunit", "ctest"}
+)
+
+// An interpreter is known by its options.
+type interpreter struct {
+	inline    []string // give the program's text
+	withValue []string // take the next argument
+}
+
+var interpreters = map[string]interpreter{
+	"python": {inline: []string{"-c"}, withValue: []string{"-W", "-X"}},
+	"node":   {inline: []string{"-e", "-p", "-pe", "--eval", "--print"}, withValue: []string{"-r", "--require", "--import", "--loader", "--conditions"}},
+	"ruby":   {inline: []string{"-e", "-ne", "-pe"}, withValue: []string{"-I", "-r"}},
+	"perl":   {inline: []string{"-e", "-E", "-ne", "-pe", "-le", "-lne"}, withValue: []string{"-I"}},
+	"java":   {withValue: []string{"-cp", "-classpath", "--class-path", "-p", "--module-path", "--add-opens", "--add-modules"}},
+}
+
+// family returns a program's name without its version: "python" for python3.12.
+func family(name string) string {
+	return strings.ToLower(strings.TrimRight(strings.TrimPrefix(name, "-"), "0123456789.-"))
+}
+
+// words returns a process's arguments. One that has set its title, as npm does, has them all in the first.
+func words(p process) []string {
+	args := arguments(p.pid)
+	for len(args) > 0 && args[len(args)-1] == "" {
+		args = args[:len(args)-1]
+	}
+	if len(args) == 1 && !strings.HasPrefix(args[0], "/") {
+		args = strings.Fields(args[0])
+	}
+	if len(args) == 0 {
+		return []string{p.name}
+	}
+	return args
+}
+
+// programName returns the name that a person would use for a process.
+func programName(p process) string { return nameFrom(words(p)) }
+
+func nameFrom(args []string) string {
+	name := strings.Trim(path.Base(args[0]), "-:")
+	if slices.Contains(shells, family(name)) {
+		if script, _ := shellScript(args); script != "" {
+			return path.Base(script)
+		}
+		return name
+	}
+	options, interprets := interpreters[family(name)]
+	for i := 1; interprets && i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "-" || slices.Contains(options.inline, arg):
+			return name
+		case slices.Contains(options.withValue, arg):
+			i++
+		case arg != "" && arg[0] != '-':
+			return scriptName(arg)
+		}
+	}
+	return name
+}
+
+// scriptName names an npm package's script after the package, since many are called cli.js.
+func scriptName(script string) string {
+	const packages = "node_modules/"
+	if i := strings.LastIndex(script, packages); i >= 0 {
+		parts := strings.Split(script[i+len(packages):], "/")
+		if len(parts) > 1 && (parts[0] == ".bin" || strings.HasPrefix(parts[0], "@")) {
+			return parts[1]
+		}
+		return parts[0]
+	}
+	return strings.Trim(path.Base(script), "()") // as in the title "node (vitest)"
+}
+
+// shellScript returns the file that a shell's arguments tell it to run, or whether they have -c.
+func shellScript(args []string) (file string, inline bool) {
+	for i := 1; i < len(args); i++ {
+		switch arg := args[i]; {
+		case slices.Contains([]string{"--rcfile", "--init-file", "-o", "+o", "-O", "+O"}, arg):
+			i++
+		case strings.HasPrefix(arg, "--"), strings.HasPrefix(arg, "+"):
+		case !strings.HasPrefix(arg, "-"):
+			return arg, false
+		case strings.Contains(arg, "c"):
+			return "", true
+		case strings.Contains(arg, "s"):
+			return "", false
+		case strings.HasSuffix(arg, "o"): // as in -euo pipefail
+			i++
+		}
+	}
+	return "", false
+}
+
+func isShell(p process) bool { return slices.Contains(shells, family(p.name)) }
+
+// readsCommands reports whether p is a shell with neither a script nor -c.
+func readsCommands(p process) bool {
+	if !isShell(p) {
+		return false
+	}
+	args := arguments(p.pid)
+	file, inline := shellScript(args)
+	return len(args) > 0 && file == "" && !inline
+}
+
+func runsInlineScript(p process) bool {
+	if !isShell(p) {
+		return false
+	}
+	_, inline := shellScript(arguments(p.pid))
+	return inline
+}
+
+// isLauncher reports whether p is a launcher, a subshell or `sh -c`.
+func isLauncher(p process) bool {
+	if !isShell(p) {
+		return slices.Contains(launchers, p.name)
+	}
+	file, _ := shellScript(arguments(p.pid))
+	return file == ""
+}
+
+func isFilter(p process) bool { return slices.Contains(filters, p.name) && !followsFile(p) }
+
+func followsFile(p process) bool {
+	return p.name == "tail" && slices.ContainsFunc(words(p), func(arg string) bool {
+		return strings.HasPrefix(arg, "--follow") || strings.HasPrefix(arg, "-") && strings.ContainsAny(arg, "fF")
+	})
+}
+
+// followsProcess reports whether p is `tail --pid`, which ends when that process does.
+func followsProcess(p process) bool {
+	return p.name == "tail" && slices.ContainsFunc(words(p), func(arg string) bool { return strings.HasPrefix(arg, "--pid") })
+}
+
+// isWatcher reports whether a process's arguments say that it watches files.
+func isWatcher(p process) bool {
+	args := words(p)
+	name := nameFrom(args)
+	return followsFile(p) || slices.Contains(watchers, name) && !slices.Contains(args, "run") ||
+		slices.Contains(args, "--watch") || slices.Contains(args, "--watchAll") || name == "tsc" && slices.Contains(args, "-w")
+}
+
+// runsTests reports whether p is a test runner, or a command such as `go test`.
+func runsTests(p process) bool {
+	args := words(p)
+	return slices.Contains(testRunners, nameFrom(args)) || slices.Contains(args, "--test") ||
+		slices.Contains(args[1:min(len(args), 3)], "test")
+}
+
+// timeoutOf returns the time that p allows its command if it is timeout(1), and otherwise 0.
+func timeoutOf(p process) time.Duration {
+	if p.name != "timeout" && p.name != "gtimeout" {
+		return 0
+	}
+	args := words(p)
+	for i := 1; i < len(args); i++ {
+		if slices.Contains([]string{"-s", "--signal", "-k", "--kill-after"}, args[i]) {
+			i++
+		} else if !strings.HasPrefix(args[i], "-") {
+			return parseInterval(args[i])
+		}
+	}
+	return 0
+}
+
+// sleepOf returns the time that sleep(1) was given.
+func sleepOf(p process) time.Duration {
+	args := words(p)
+	return parseInterval(args[len(args)-1])
+}
+
+// parseInterval reads a time as sleep and timeout do. It returns 0 for anything else.
+func parseInterval(text string) time.Duration {
+	unit := time.Second
+	if text != "" {
+		if given, ok := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}[text[len(text)-1]]; ok {
+			text, unit = text[:len(text)-1], given
+		}
+	}
+	count, _ := strconv.ParseFloat(text, 64)
+	const year = 365 * 24 * time.Hour // stands for "infinity"
+	return time.Duration(min(count*float64(unit), float64(year)))
+}
