@@ -1,0 +1,148 @@
+// Package output keeps what a command prints, and shows it as a person would have seen it, in bounded room.
+//
+// A Log sends each byte two ways. The record saves it in a file of the Store. The decoder splits it into
+// text and controls for a terminal, whose rows pass into a history once they can no longer change.
+// A View is that history, with a screen if one is showing, cut to fit.
+//
+// The package writes no English and starts no goroutines. A Log is not safe for concurrent use,
+// but the Logs of one Store need not share a lock.
+package output
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Options describe a Log's reader and its command's terminal.
+type Options struct {
+	// Limit is the largest room that Read will get, in UTF-16 units. Above 1<<20, lines are not counted.
+	Limit int
+	// Rows and Columns of 0 stand for the usual size.
+	Rows, Columns int
+}
+
+// A Log is the output of one command. Its memory is bounded by its Options.
+type Log struct {
+	limit    int
+	record   record
+	decoder  decoder
+	terminal terminal
+	finder   finder
+
+	addsCR  bool
+	heldCR  bool // the last byte was a CR, which is the terminal's if an LF follows
+	scratch []byte
+
+	// These describe what came since the last Read.
+	verbatim verbatim
+	unread   bool
+	escaped  bool
+}
+
+// NewLog returns an empty Log, which touches the disk only once it has much to keep or a path to give.
+func NewLog(store *Store, options Options) *Log {
+	limit := max(options.Limit, 0)
+	return &Log{
+		limit:    limit,
+		record:   record{store: store},
+		terminal: newTerminal(options.Rows, options.Columns, limit),
+		verbatim: verbatim{capacity: bytesPerUnit*limit + 1},
+	}
+}
+
+// Write takes the next output. addsCR says that the terminal has put a CR before each LF.
+// It returns the replies to any queries, for the caller to type.
+func (l *Log) Write(p []byte, addsCR bool) (answers []byte) {
+	if !addsCR {
+		l.releaseCR()
+	} else if l.heldCR || bytes.IndexByte(p, '\r') >= 0 {
+		p = l.withoutAddedCRs(p)
+	}
+	l.addsCR = addsCR
+	l.printed(p)
+	answers, l.terminal.answers = l.terminal.answers, nil
+	return answers
+}
+
+// Unread reports whether something other than white space has come since the last Read.
+func (l *Log) Unread() bool { return l.unread }
+
+// LastLine returns the visible text of the cursor's line.
+func (l *Log) LastLine() string { return l.terminal.cursorLine() }
+
+// IsScreen reports whether a full-screen program is showing.
+func (l *Log) IsScreen() bool { return l.terminal.isScreen() }
+
+// Save brings the Log's file up to date and returns its path, or "" if there can be no file.
+// A file grows only in Save, Read and Close, so a command that prints its own file comes to its end.
+func (l *Log) Save() (path string) {
+	l.record.prepare()
+	return l.record.publish()
+}
+
+// Close ends the Log. Its file stays only if the path was given out.
+func (l *Log) Close() {
+	l.releaseCR()
+	l.record.close()
+	*l = Log{record: l.record, terminal: newTerminal(0, 0, 0)}
+}
+
+func (l *Log) withoutAddedCRs(p []byte) []byte {
+	out := slices.Grow(l.scratch[:0], len(p)+1)[:len(p)+1]
+	n, afterCR := 0, l.heldCR
+	if afterCR {
+		out[0], n = '\r', 1
+	}
+	for _, c := range p {
+		if afterCR && c == '\n' {
+			n--
+		}
+		out[n], afterCR = c, c == '\r'
+		n++
+	}
+	if afterCR {
+		n--
+	}
+	l.scratch, l.heldCR = out, afterCR
+	return out[:n]
+}
+
+func (l *Log) releaseCR() {
+	if l.heldCR {
+		l.heldCR = false
+		l.printed([]byte{'\r'})
+	}
+}
+
+// printed takes bytes as the command wrote them.
+func (l *Log) printed(p []byte) {
+	l.record.write(p)
+	l.decoder.feed(p, l)
+}
+
+func (l *Log) text(p []byte) {
+	l.unread = l.unread || len(bytes.TrimLeft(p, " \t\n\v\f")) > 0
+	l.verbatim.text(p)
+	l.finder.text(p)
+	l.terminal.text(p, l.addsCR)
+}
+
+func (l *Log) unprintable(c byte) {
+	if c == 0 && l.IsScreen() {
+		return // padding, for a slow terminal
+	}
+	l.escaped = true
+	l.text(hexEscape(c))
+}
+
+func (l *Log) control(c byte) {
+	l.verbatim.control(c)
+	l.finder.control(c)
+	l.terminal.control(c)
+}
+
+func (l *Log) sequence(s *sequence) {
+	l.verbatim.sequence(s)
+	l.finder.sequence(s)
+	l.terminal.sequence(s)
+}

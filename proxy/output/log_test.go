@@ -1,0 +1,162 @@
+package output
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const (
+	home      = "\x1b[H"
+	wipe      = "\x1b[H\x1b[2J"
+	alternate = "\x1b[?1049h"
+	primary   = "\x1b[?1049l"
+)
+
+func newStore(t testing.TB) *Store {
+	store := NewStore(t.TempDir())
+	t.Cleanup(store.Remove)
+	return store
+}
+
+func newLog(t testing.TB, store *Store, limit int) *Log {
+	log := NewLog(store, Options{Limit: limit, Rows: 40, Columns: 160})
+	t.Cleanup(log.Close)
+	return log
+}
+
+// describe writes a note of 100 characters, whose first words list the Omission.
+func describe(o Omission) string {
+	var words []string
+	if o.Bytes > 0 {
+		words = append(words, fmt.Sprintf("cut %d %d", o.Lines, o.Bytes))
+	}
+	for i, set := range []bool{o.Redrawn, o.Escaped, o.Screen, o.Unchanged} {
+		if set {
+			words = append(words, []string{"redrawn", "escaped", "screen", "unchanged"}[i])
+		}
+	}
+	if o.Err != nil {
+		words = append(words, fmt.Sprintf("only %d: %v", o.SavedBytes, o.Err))
+	}
+	return fmt.Sprintf("%-*s%s", max(100-len(o.Path), 0), "dshell: <"+strings.Join(words, " ")+"> ", o.Path)
+}
+
+var note = regexp.MustCompile(`(?m)^dshell: (<.*>) .*$`)
+
+// brief returns a View's text with each note cut down to its list.
+func brief(view View) string { return note.ReplaceAllString(view.Text, "$1") }
+
+// send prints through a terminal, in pieces of some size.
+func send(log *Log, printed string, size int) (answers string) {
+	for rest := []byte(strings.ReplaceAll(printed, "\n", "\r\n")); len(rest) > 0; rest = rest[min(size, len(rest)):] {
+		answers += string(log.Write(rest[:min(size, len(rest))], true))
+	}
+	return answers
+}
+
+// each formats every number from 1 to n.
+func each(format string, n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i+1)
+	}
+	return text.String()
+}
+
+func contents(path string) string {
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+// A step is what a command prints before a Read, and what that shows.
+type step struct{ printed, want string }
+
+// play checks each step, whole and in pieces. The command ends with the last, unless it is to run on.
+func play(t *testing.T, runsOn bool, cases map[string][]step) {
+	for name, steps := range cases {
+		t.Run(name, func(t *testing.T) {
+			for _, size := range []int{1, 3, 4096} {
+				log, all := newLog(t, newStore(t), 16000), ""
+				for i, step := range steps {
+					send(log, step.printed, size)
+					all += step.printed
+					view := log.Read(16000, runsOn || i < len(steps)-1, describe)
+					if got := brief(view); got != step.want {
+						t.Fatalf("step %d, in pieces of %d:\n got %.600q\nwant %.600q", i+1, size, got, step.want)
+					}
+					if note.MatchString(view.Text) && strings.TrimSuffix(contents(view.Saved), "\r") != strings.TrimSuffix(all, "\r") {
+						t.Fatalf("step %d: the file has %.200q", i+1, contents(view.Saved))
+					}
+				}
+			}
+		})
+	}
+}
+
+func untouched(text string) []step { return []step{{text, text}} }
+
+func TestText(t *testing.T) {
+	play(t, false, map[string][]step{
+		"nothing":           untouched(""),
+		"lines":             untouched(each("%d\n", 3400)),
+		"blanks":            untouched("\n\n a\t b  \n\n\x01\x0e\x0f\x7f\f "),
+		"exactly the room":  untouched(strings.Repeat("0", 16000) + "\n"),
+		"two units each":    untouched(strings.Repeat("😀", 8000)),
+		"three bytes each":  untouched(strings.Repeat("完", 16000)),
+		"colours":           {{strings.Repeat("\x1b[1mx\x1b[0m\x1b[K", 16000), strings.Repeat("x", 16000)}},
+		"CR":                {{"a\rb", "a\nb"}},
+		"CRLF":              {{"a\r\nb\r\nc", "a\nb\nc"}},
+		"CR line ends":      {{"a\rab\r\rabc\r", "a\nab\n\nabc\n"}},
+		"leftovers":         {{"\x1b[1ma\x1b(B\x1b[m \x1bPq#0\x1b\\N\bNo\a\n", "a No\n"}},
+		"strings":           {{"a\x1b]0;title\ab\x1b]8;;x\x1b\\c\x1b_G\x1b\\d\x1b[m\x0f\x1b[1 q\x1b[38:5:1m\x1b#8", "abcd"}},
+		"underlined":        {{"_\bo_\bk\n", "ok\n"}},
+		"open string":       {{"a\x1b]0;title\nb\x1b[3\nc\x1bé\x1b", "a\nb\ncé"}},
+		"NUL":               {{"a\x00b\x00", "a\\x00b\\x00\n<escaped>\n"}},
+		"not UTF-8":         {{"one\ncaf\xe9\n\xf0\x9f\nend\xe5", "one\ncaf\\xe9\n<escaped>\n\\xf0\\x9f\nend\\xe5"}},
+		"split across read": {{"a\xe5\xae", "a"}, {"\x8c\x1b[3", "完"}, {"1mb\r", "b"}, {"\nc", "\nc"}},
+		"answer":            {{"Name? ", "Name? "}, {"hello\n", "hello\n"}},
+	})
+}
+
+func TestRedraws(t *testing.T) {
+	long := strings.Repeat("x", 400)
+	play(t, false, map[string][]step{
+		"CR last":        {{each("Receiving: %3d%%\r", 100) + "\ndone\n", "<redrawn>\nReceiving: 100%\ndone\n"}},
+		"CR first":       {{"start\n" + each("\rat %4d", 9000) + "\nend\n", "start\n<redrawn>\nat 9000\nend\n"}},
+		"too few":        {{each("\r%d%%", 3) + "\n", "\n1%\n2%\n3%\n"}},
+		"column":         {{each("\x1b[2K\x1b[1G%d", 999), "<redrawn>\n999"}},
+		"backspace":      {{"at " + each("%3d\b\b\b", 999) + "\n", "<redrawn>\nat 999\n"}},
+		"blanked":        {{each("step %d\r", 99) + "        \rok\n", "<redrawn>\nok\n"}},
+		"block":          {{each("\x1b[2KTests %d\n\x1b[2KTime %[1]ds\n\x1b[2A", 60) + "\x1b[2Bdone\n", "<redrawn>\nTests 60\nTime 60s\ndone\n"}},
+		"erased block":   {{"a\n" + each("one %d\ntwo\n\x1b[2K\x1b[A\x1b[2K\x1b[A\x1b[2K\x1b[G", 60) + "b\n", "a\n<redrawn>\nb\n"}},
+		"wrapped block":  {{each(long+"%d\n\x1b[3A\x1b[J", 9) + "end", "<redrawn>\nend"}},
+		"text beside":    {{"\ta\u0301 完 \n" + long + "\n" + each("\r%d", 99) + "\n\tb", "\ta\u0301 完 \n" + long + "\n<redrawn>\n99\n\tb"}},
+		"after bulk":     {{each("%d\n", 2000) + each("\x1b[Aat %d\n", 99), each("%d\n", 1999) + "<redrawn>\nat 99\n"}},
+		"already read":   {{"a\nat 1\n", "a\nat 1\n"}, {"\x1b[Aat 2\n", "at 2\n"}},
+		"prompt":         {{"\x1b[1G\x1b[0JGo? \x1b[5G", "Go? "}},
+		"status row":     {{"\n\x1b7\x1b[0;39r\x1b8\x1b[1A" + each("line %d\n\x1b7\x1b[40;0fat %[1]d\x1b8", 99) + "\x1b7\x1b[0;40r\x1b8\x1b[J", each("line %d\n", 99) + "<redrawn>\n"}},
+		"frames":         {{"before\n" + each(wipe+"Tests: %d\n\nTime: %[1]ds\n", 50), "before\n<redrawn>\nTests: 50\n\nTime: 50s\n"}},
+		"error in frame": {{each(wipe+"at %d\n", 50) + "ERROR\n" + wipe + "at 51\n", "<redrawn>\nERROR\nat 51\n"}},
+	})
+}
+
+func TestScreens(t *testing.T) {
+	play(t, true, map[string][]step{
+		"painted":     {{alternate + "\x1b[2J\x1b[2;1Hsecond\x1b[1;1Hstale\x1b[1;1Hfirst", "first\nsecond\n<redrawn>\n"}, {primary + "after", "after"}},
+		"after text":  {{"before\n" + alternate + "\x1b[1;3Hin", "before\n<screen>\n  in\n"}},
+		"over text":   {{each("line %d\n", 500) + home + "go? \x1b[K", each("line %d\n", 500) + "<screen>\ngo?\n"}},
+		"unchanged":   {{alternate + "a", "a\n"}, {"", "<screen unchanged>\n"}, {wipe + "a", "<screen unchanged>\n"}, {"\nb", "a\nb\n"}},
+		"last words":  {{alternate + "a\nb", "a\nb\n"}, {wipe + "a\nsaved" + primary + "bye", "saved\nbye"}},
+		"never shown": {{alternate + "\x1b[5;1Hfailed" + primary + "bye", "failed\nbye"}},
+		"cleared":     {{wipe + "menu: ", "menu: "}, {"ERROR: disk full\n" + wipe + "bye\n", "ERROR: disk full\nbye\n"}},
+		"then long":   {{wipe + each("%d\t\n", 99) + "> ", each("%d\t\n", 99) + "> "}},
+		"scrolled":    {{"\x1b[3;1H" + each("%d\n", 99), each("%d\n", 99)}},
+		"centred":     {{alternate + "\x1b[15;60H\x1b(0lqk\x1b(B\x1b[16;60Hq\x1b[25;61Hok", "┌─┐\nq\n\n ok\n"}},
+		"padded":      {{alternate + "Every 2s\x1b[1;140Hnoon    \x1b[40;160H", "Every 2s    noon\n"}},
+		"wide":        {{alternate + "完成ab\x1b[1;5HX\x1b[2;1H-\x1b[2b", "完成Xb\n---\n<redrawn>\n"}},
+		"huge counts": {{alternate + "\x1b[100000000I\x1b[-5@\x1b[99999999999999999999P\x1b[9;2r\x1b[999L\x1b[999S\rok", "ok\n"}},
+	})
+}

@@ -1,0 +1,86 @@
+package output
+
+import (
+	"bytes"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// bytesPerUnit is the most UTF-8 bytes that one UTF-16 unit can take.
+const bytesPerUnit = 3
+
+var lineBreak = []byte{'\n'}
+
+// Units returns text's length as the harness counts it, in UTF-16 units.
+func Units(text string) int {
+	n := 0
+	for _, r := range text {
+		n += utf16.RuneLen(r)
+	}
+	return n
+}
+
+func lines(text []byte) int { return bytes.Count(text, lineBreak) }
+
+// endsLine reports whether what follows text starts a line.
+func endsLine(text []byte) bool { return len(text) == 0 || text[len(text)-1] == '\n' }
+
+// A size is what a text takes, or may take.
+type size struct{ units, lines int }
+
+func sizeOf(text []byte) size { return size{Units(string(text)), lines(text)} }
+
+func (s size) minus(other size) size { return size{s.units - other.units, s.lines - other.lines} }
+
+func (s size) quarters(n int) size { return size{s.units * n / 4, s.lines / 4 * n} }
+
+// holds reports whether text fits. The harness drops the last line break before it counts.
+func (s size) holds(text []byte) bool {
+	text = bytes.TrimSuffix(text, lineBreak)
+	if len(text) > bytesPerUnit*s.units || lines(text) >= s.lines {
+		return false
+	}
+	return len(text) <= s.units || Units(string(text)) <= s.units
+}
+
+// head returns the longest start of text that fits. It has whole characters, and whole lines unless that would halve it.
+func head(text []byte, room size) []byte {
+	n := 0
+	for n < len(text) && room.lines > 0 {
+		r, width := utf8.DecodeRune(text[n:])
+		room.units -= utf16.RuneLen(r)
+		if room.units < 0 {
+			break
+		}
+		if r == '\n' {
+			room.lines--
+		}
+		n += width
+	}
+	if end := bytes.LastIndexByte(text[:n], '\n') + 1; n < len(text) && end > n/2 {
+		n = end
+	}
+	return text[:n]
+}
+
+// tail is as head, for the end of text.
+func tail(text []byte, room size) []byte {
+	from := len(text)
+	for from > 0 && room.lines > 0 {
+		r, width := utf8.DecodeLastRune(text[:from])
+		room.units -= utf16.RuneLen(r)
+		if room.units < 0 {
+			break
+		}
+		if r == '\n' {
+			room.lines--
+		}
+		from -= width
+	}
+	if from > 0 {
+		if i := bytes.IndexByte(text[from-1:], '\n'); i >= 0 && i < (len(text)-from)/2 {
+			from += i
+		}
+	}
+	return text[from:]
+}
