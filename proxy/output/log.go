@@ -76,7 +76,7 @@ func (l *Log) IsScreen() bool { return l.terminal.isScreen() }
 // Save brings the Log's file up to date and returns its path, or "" if there can be no file.
 // A file grows only in Save, Read and Close, so a command that prints its own file comes to its end.
 func (l *Log) Save() (path string) {
-	l.record.prepare()
+	l.record.save()
 	return l.record.publish()
 }
 

@@ -16,7 +16,12 @@ const (
 )
 
 func newStore(t testing.TB) *Store {
-	store := NewStore(t.TempDir())
+	parent, err := os.MkdirTemp("", "") // shorter than the test's own
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(parent) })
+	store := NewStore(parent)
 	t.Cleanup(store.Remove)
 	return store
 }
@@ -27,7 +32,10 @@ func newLog(t testing.TB, store *Store, limit int) *Log {
 	return log
 }
 
-// describe writes a note of 100 characters, whose first words list the Omission.
+// noteWidth keeps the length of a note apart from that of the temporary folder's path.
+const noteWidth = 100
+
+// describe writes a note whose first words list the Omission.
 func describe(o Omission) string {
 	var words []string
 	if o.Bytes > 0 {
@@ -41,7 +49,7 @@ func describe(o Omission) string {
 	if o.Err != nil {
 		words = append(words, fmt.Sprintf("only %d: %v", o.SavedBytes, o.Err))
 	}
-	return fmt.Sprintf("%-*s%s", max(100-len(o.Path), 0), "dshell: <"+strings.Join(words, " ")+"> ", o.Path)
+	return fmt.Sprintf("dshell: <%s> %-*s", strings.Join(words, " "), noteWidth, o.Path)
 }
 
 var note = regexp.MustCompile(`(?m)^dshell: (<.*>) .*$`)

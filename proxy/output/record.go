@@ -27,7 +27,6 @@ type record struct {
 	readTo int   // how many of the bytes came before the last Read
 	err    error // why later bytes are missing
 	stale  bool  // all that is missing came before the last Read
-	closed bool
 }
 
 // A part is an open file and its size.
@@ -68,7 +67,7 @@ func (r *record) write(p []byte) {
 	if r.stale && len(p) > 0 {
 		r.retire()
 	}
-	if r.err != nil || r.closed {
+	if r.err != nil {
 		return
 	}
 	r.buffer = append(r.buffer, p...)
@@ -146,18 +145,19 @@ func (r *record) retire() {
 	*r = record{store: r.store}
 }
 
-// prepare saves all that it can, and returns what publish will make of it.
-func (r *record) prepare() (path string, size int, err error) {
-	if r.closed {
-		return "", 0, fs.ErrClosed
-	}
+// save writes all that it can, to the file if that has been named and else to the spool.
+func (r *record) save() {
 	r.flush()
 	if r.err == nil && r.path == "" {
 		r.err = r.openSpool()
 	}
-	if r.file.File != nil {
+	if r.file.File != nil && r.spool.File != nil {
 		r.appendSpool()
 	}
+}
+
+// state returns what publish will make of the saved bytes.
+func (r *record) state() (path string, size int, err error) {
 	err = r.err
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
@@ -177,7 +177,7 @@ func (r *record) appendSpool() {
 	r.store.release(before - r.saved())
 }
 
-// publish gives what was prepared its name, again if a command has removed it, and returns that.
+// publish gives what was saved its name, again if a command has removed it, and returns that.
 func (r *record) publish() (path string) {
 	source := &r.spool
 	if r.file.File != nil {
@@ -203,7 +203,7 @@ func (r *record) publish() (path string) {
 // markRead notes a Read, and brings a file that has been named up to date.
 func (r *record) markRead() {
 	if r.file.File != nil {
-		r.prepare()
+		r.save()
 	}
 	r.readTo, r.stale = r.saved()+len(r.buffer), r.err != nil
 }
@@ -220,10 +220,10 @@ func (r *record) unread(n int) (text []byte, whole bool) {
 
 func (r *record) close() {
 	if r.file.File != nil {
-		r.prepare()
+		r.save()
 	}
 	if r.path != "" {
 		r.retire()
 	}
-	r.buffer, r.closed = nil, true
+	*r = record{err: fs.ErrClosed}
 }

@@ -207,7 +207,8 @@ func (d *draft) cutToFit(screen []byte) []byte {
 
 // note returns the line for an Omission, if it has one.
 func (d *draft) note(omission Omission) []byte {
-	omission.Path, omission.SavedBytes, omission.Err = d.record.prepare()
+	d.record.save()
+	omission.Path, omission.SavedBytes, omission.Err = d.record.state()
 	d.path = omission.Path
 	line := d.describe(omission)
 	if line == "" {
