@@ -123,7 +123,9 @@ func (l *Log) printed(p []byte) {
 func (l *Log) text(p []byte) {
 	l.unread = l.unread || len(bytes.TrimLeft(p, " \t\n\v\f")) > 0
 	l.verbatim.text(p)
-	l.finder.text(p)
+	if l.finder.pattern != nil {
+		l.finder.text(p)
+	}
 	l.terminal.text(p, l.addsCR)
 }
 
@@ -137,7 +139,9 @@ func (l *Log) unprintable(c byte) {
 
 func (l *Log) control(c byte) {
 	l.verbatim.control(c)
-	l.finder.control(c)
+	if l.finder.pattern != nil {
+		l.finder.control(c)
+	}
 	l.terminal.control(c)
 }
 

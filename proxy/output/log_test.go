@@ -114,6 +114,7 @@ func TestText(t *testing.T) {
 		"exactly the room":  untouched(strings.Repeat("0", 16000) + "\n"),
 		"two units each":    untouched(strings.Repeat("😀", 8000)),
 		"three bytes each":  untouched(strings.Repeat("完", 16000)),
+		"many blanks":       untouched(strings.Repeat(" ", 9000) + "x"),
 		"colours":           {{strings.Repeat("\x1b[1mx\x1b[0m\x1b[K", 16000), strings.Repeat("x", 16000)}},
 		"CR":                {{"a\rb", "a\nb"}},
 		"CRLF":              {{"a\r\nb\r\nc", "a\nb\nc"}},

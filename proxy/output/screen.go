@@ -1,6 +1,7 @@
 package output
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 )
@@ -66,4 +67,34 @@ func (t *terminal) readScreen() (screen string, unchanged bool) {
 	unchanged = text.Len() > 0 && text.String() == t.shown
 	t.shown = text.String()
 	return t.shown, unchanged
+}
+
+// dropBlankScreens takes each screenful of blanks out of the history. That is how curses clears a dumb terminal.
+func (t *terminal) dropBlankScreens() {
+	h, area := &t.history, t.height*t.width-1
+	if len(h.buffer) < area || h.gapBytes > 0 {
+		return
+	}
+	screenful := bytes.Repeat([]byte{' '}, area)
+	var kept []byte
+	for rest := h.buffer; len(rest) > 0; {
+		before, after, found := bytes.Cut(rest, screenful)
+		kept = append(kept, before...)
+		if !found {
+			break
+		}
+		rest = bytes.TrimLeft(after, " ")
+		if extra := len(after) - len(rest); extra > t.width {
+			kept = append(append(kept, screenful...), after[:extra]...)
+			continue
+		}
+		if !endsLine(kept) {
+			kept = append(kept, '\n')
+		}
+		if !h.redrawn || h.redrawnAt > len(kept) {
+			h.redrawn, h.redrawnAt = true, len(kept)
+		}
+		t.moved, t.lost = true, true
+	}
+	h.buffer = kept
 }

@@ -131,10 +131,10 @@ func TestSweep(t *testing.T) {
 	dead := saved(false)
 	stays := []string{saved(true), filepath.Join(filepath.Dir(saved(false)), "notes"), filepath.Join(parent, folderPrefix+"mine", "1.txt"), filepath.Join(elsewhere, "1.txt")}
 	for _, path := range stays[1:] {
-		os.Mkdir(filepath.Dir(path), 0o700)
-		os.WriteFile(path, nil, 0o600)
+		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		check(t, os.WriteFile(path, nil, 0o600))
 	}
-	os.Symlink(elsewhere, NewStore(parent).Folders()[0])
+	check(t, os.Symlink(elsewhere, NewStore(parent).Folders()[0]))
 	if Sweep(filepath.Join(parent, "missing"), parent); exists(filepath.Dir(dead)) {
 		t.Error("a dead store's folder is left")
 	}
@@ -142,5 +142,12 @@ func TestSweep(t *testing.T) {
 		if !exists(path) {
 			t.Errorf("%s is gone", path)
 		}
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -78,11 +78,11 @@ func (t *terminal) rowAt(y int) *row {
 
 // text takes plain text. addsCR says that its LFs also return the cursor.
 func (t *terminal) text(p []byte, addsCR bool) {
-	if !t.isScreen() {
-		t.queue(p)
+	if !t.isScreen() && len(t.backlog)+len(p) <= maxBacklog {
+		t.backlog = append(t.backlog, p...)
 		return
 	}
-	if t.charsets.drawsLines() {
+	if t.isScreen() && t.charsets.drawsLines() {
 		p = lineDrawing(p)
 	}
 	// Off a screen, a lone LF is a line break: it came through a pipe, or its program forgot the CR.
@@ -297,7 +297,7 @@ func (t *terminal) replace(r *row, from, to int) {
 func (t *terminal) cursorLine() string {
 	t.catchUp()
 	first := t.y
-	for first > 0 && t.rowAt(first-1).wrapped {
+	for first > 0 && t.rowAt(first-1).wrapped && !t.rows[first-1].isBlank() {
 		first--
 	}
 	var text []byte

@@ -66,6 +66,7 @@ func (l *Log) Read(room int, running bool, describe func(Omission) string) View 
 		d.screen, d.unchanged = t.readScreen()
 	} else {
 		t.flush(everyRow)
+		t.dropBlankScreens()
 	}
 	d.history, d.changes, d.escaped = t.history.take(), t.changes, l.escaped
 	d.verbatim, d.hasVerbatim = l.verbatim.take()

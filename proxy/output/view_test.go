@@ -48,6 +48,22 @@ func TestBudget(t *testing.T) {
 	}
 }
 
+func TestMemoryIsBounded(t *testing.T) {
+	for _, line := range []string{"x", "1\n", "\rat 5%", wipe + "a\n", "\x1b]open", "\u0301"} {
+		store := newStore(t)
+		store.maxFile = 1 << 20
+		log, chunk := newLog(t, store, 16000), bytes.Repeat([]byte(line), 4096/len(line))
+		log.Find(regexp.MustCompile("ready"))
+		for range 600 {
+			log.Write(chunk, true)
+		}
+		held := cap(log.record.buffer) + cap(log.verbatim.buffer) + cap(log.finder.line) + cap(log.terminal.backlog) + cap(log.terminal.history.buffer)
+		if held > 600<<10 {
+			t.Errorf("%q: %d bytes are held", line, held)
+		}
+	}
+}
+
 func TestState(t *testing.T) {
 	type state struct {
 		lastLine, answers string
@@ -109,7 +125,7 @@ var pieces = []string{
 
 func FuzzLog(f *testing.F) {
 	for i := range pieces {
-		f.Add([]byte{'a', 0xc0 + byte(i), 'b', '\n', 0xc4, 0xdf, 0xc0 + byte(i*7%len(pieces)), 0x80}, uint16(i*i*3), uint8(i), uint16(i*40))
+		f.Add([]byte{'a', 0xc0 + byte(i), 'b', '\n', 0xc4, 0xdf, 0xc0 + byte(i*7%len(pieces)), 0x80}, uint16(i*i*48), uint8(i), uint16(i*40))
 	}
 	store := newStore(f)
 	store.maxTotal, store.minFile = 8<<20, 0
@@ -122,7 +138,12 @@ func FuzzLog(f *testing.F) {
 				part += string([]byte{c})
 			}
 		}
-		printed, limit := strings.Repeat(part, 1+int(repeats)%(50_000/(len(part)+1))), int(room%2000)
+		// Few inputs fill the backlog, since those are slow.
+		count := 1 + int(repeats%32)
+		if repeats > 65000 {
+			count = (maxBacklog + maxReach) / (len(part) + 1)
+		}
+		printed, limit := strings.Repeat(part, count), int(room%2000)
 		var texts [2]string
 		for i, size := range []int{1 << 20, 1 + int(size)} {
 			log := NewLog(store, Options{Limit: limit, Rows: 6, Columns: 12})
