@@ -52,8 +52,9 @@ func openFilesOf(pid int) openFiles {
 		if inode, ok := strings.CutPrefix(target, "socket:["); ok {
 			n, _ := strconv.ParseUint(strings.TrimSuffix(inode, "]"), 10, 64)
 			sockets[n] = path
-		} else if target == "anon_inode:inotify" {
-			files.watches = files.watches || strings.Contains(readProc(pid, "fdinfo/"+number), "inotify wd:")
+		} else if target == "anon_inode:inotify" || target == "anon_inode:[fanotify]" {
+			// Each watched file has a line with its device.
+			files.watches = files.watches || strings.Contains(readProc(pid, "fdinfo/"+number), " sdev:")
 		}
 	}
 	files.sockets = internetSockets(pid, sockets)

@@ -120,7 +120,8 @@ func leaves(processes []process) []process {
 // innerTerminal returns the leader of the last terminal that the foreground has opened.
 func (j job) innerTerminal() (process, bool) {
 	for _, p := range slices.Backward(j.detached) {
-		if p.pid == p.session && p.terminal != 0 && includes(j.foreground, p.parent) {
+		// gVisor shows no terminals, but a shell that leads a session and reads commands has one.
+		if p.pid == p.session && includes(j.foreground, p.parent) && (p.terminal != 0 || j.shell.terminal == 0 && readsCommands(p)) {
 			return p, true
 		}
 	}

@@ -155,12 +155,17 @@ func followsProcess(p process) bool {
 	return p.name == "tail" && slices.ContainsFunc(words(p), func(arg string) bool { return strings.HasPrefix(arg, "--pid") })
 }
 
-// isWatcher reports whether a process's arguments say that it watches files.
+// hasWatchFlag reports whether p was told to watch files, which it may do by polling.
+func hasWatchFlag(p process) bool {
+	args := words(p)
+	return slices.Contains(args, "--watch") || slices.Contains(args, "--watchAll") || slices.Contains(args, "-w") && nameFrom(args) == "tsc"
+}
+
+// isWatcher reports whether p is a program that usually watches files.
 func isWatcher(p process) bool {
 	args := words(p)
-	name := nameFrom(args)
-	return followsFile(p) || slices.Contains(watchers, name) && !slices.Contains(args, "run") ||
-		slices.Contains(args, "--watch") || slices.Contains(args, "--watchAll") || name == "tsc" && slices.Contains(args, "-w")
+	runsOnce := slices.Contains(args, "run") || slices.Contains(args, "--run")
+	return followsFile(p) || slices.Contains(watchers, nameFrom(args)) && !runsOnce
 }
 
 // runsTests reports whether p is a test runner, or a command such as `go test`.

@@ -59,16 +59,15 @@ func readOpenFiles(processes []process) (files map[int]openFiles, ports []int) {
 func (in inspection) addServing(state *JobState, reader process) (server process, found bool) {
 	files, ports := readOpenFiles(in.all())
 	state.Ports = ports
+	portable := in.Portable || !CanAsk
 	var watches, testing bool
 	for _, p := range in.awaited(state.Waits) {
 		held := files[p.pid]
-		if in.Portable || !CanAsk {
-			held.watches = isWatcher(p)
-		}
-		held.watches = held.watches && !followsProcess(p)
+		held.watches = held.watches && !portable
+		state.Occupied = state.Occupied || in.pauses(p) || in.awaitsReply(p, held, ports)
+		held.watches = (held.watches || hasWatchFlag(p) || portable && isWatcher(p)) && !followsProcess(p)
 		listens := len(held.ports()) > 0
 		watches, testing = watches || held.watches, testing || len(ports) > 0 && runsTests(p)
-		state.Occupied = state.Occupied || in.pauses(p) || in.awaitsReply(p, held, ports)
 		if (listens || held.watches) && in.timeLimit(p) == 0 && (!found || listens || len(files[server.pid].ports()) == 0) {
 			server, found = p, true
 		}

@@ -35,12 +35,12 @@ var waits = map[uint64]func(blocked) wait{
 	unix.SYS_CONNECT:  reading,
 	unix.SYS_ACCEPT4:  reading,
 
-	unix.SYS_PSELECT6:     func(b blocked) wait { return wait{b.selected(), b.timeAt(4, time.Nanosecond)} },
-	unix.SYS_PPOLL:        func(b blocked) wait { return wait{b.polled(), b.timeAt(2, time.Nanosecond)} },
+	unix.SYS_PSELECT6:     func(b blocked) wait { return wait{b.selected(), b.timeAt(4)} },
+	unix.SYS_PPOLL:        func(b blocked) wait { return wait{b.polled(), b.timeAt(2)} },
 	unix.SYS_EPOLL_PWAIT:  func(b blocked) wait { return wait{b.registered(), b.millis(3)} },
-	unix.SYS_EPOLL_PWAIT2: func(b blocked) wait { return wait{b.registered(), b.timeAt(3, time.Nanosecond)} },
+	unix.SYS_EPOLL_PWAIT2: func(b blocked) wait { return wait{b.registered(), b.timeAt(3)} },
 
-	unix.SYS_NANOSLEEP:       func(b blocked) wait { return wait{nil, b.timeAt(0, time.Nanosecond)} },
+	unix.SYS_NANOSLEEP:       func(b blocked) wait { return wait{nil, b.timeAt(0)} },
 	unix.SYS_CLOCK_NANOSLEEP: sleepingByClock,
 	unix.SYS_RESTART_SYSCALL: func(blocked) wait { return wait{} },
 }
@@ -48,7 +48,7 @@ var waits = map[uint64]func(blocked) wait{
 func reading(b blocked) wait { return wait{[]int{b.descriptor()}, never} }
 
 func sleepingByClock(b blocked) wait {
-	timeout := b.timeAt(2, time.Nanosecond)
+	timeout := b.timeAt(2)
 	var now unix.Timespec
 	if b.args[1]&unix.TIMER_ABSTIME != 0 && unix.ClockGettime(int32(b.args[0]), &now) == nil {
 		timeout -= time.Duration(now.Nano())
@@ -112,14 +112,14 @@ func (b blocked) registered() (fds []int) {
 	return fds
 }
 
-// timeAt reads a timeout that is given by pointer, as seconds and a count of the unit.
-func (b blocked) timeAt(arg int, unit time.Duration) time.Duration {
+// timeAt reads a timeout that is given by a pointer to a timespec.
+func (b blocked) timeAt(arg int) time.Duration {
 	if b.args[arg] == 0 {
 		return never
 	}
 	value := b.memory(arg, 16)
 	seconds := min(binary.NativeEndian.Uint64(value), 1<<32)
-	return time.Duration(seconds)*time.Second + time.Duration(binary.NativeEndian.Uint64(value[8:]))*unit
+	return time.Duration(seconds)*time.Second + time.Duration(binary.NativeEndian.Uint64(value[8:]))
 }
 
 func (b blocked) millis(arg int) time.Duration {

@@ -6,46 +6,68 @@ import (
 )
 
 func TestWatch(t *testing.T) {
-	const never = time.Duration(-1)
 	for name, test := range map[string]struct {
-		sight   JobState
+		state   JobState
 		clues   Clues
 		doubted bool
 		change  func(*JobState, *Clues, time.Time)
 		want    time.Duration
+		verdict Verdict // if it matters
 	}{
-		"blocked in read":          {sight: JobState{Waits: OnlyInput}, want: 100 * time.Millisecond},
-		"blocked amid chatter":     {sight: JobState{Waits: OnlyInput}, change: printing, doubted: true, want: 100 * time.Millisecond},
-		"working":                  {sight: JobState{Waits: No}, clues: Clues{LastLine: "Go? "}, want: never},
-		"woken again and again":    {sight: JobState{Waits: OnlyInput}, change: func(s *JobState, _ *Clues, _ time.Time) { s.Wakeups++ }, want: never},
-		"one reader after another": {sight: JobState{Waits: OnlyInput}, change: func(s *JobState, _ *Clues, _ time.Time) { s.PID++ }, want: never},
-		"polls and has asked":      {sight: JobState{Waits: InputOrEvent}, clues: Clues{LastLine: "(gdb) "}, want: 150 * time.Millisecond},
-		"asked, but doubted":       {sight: JobState{Waits: InputOrEvent}, clues: Clues{LastLine: "Step: "}, doubted: true, want: 5 * time.Second},
-		"polls and prints":         {sight: JobState{Waits: InputOrEvent}, clues: Clues{LastLine: "Step: "}, change: printing, want: never},
+		"blocked in read":          {state: JobState{Waits: OnlyInput}, want: 100 * time.Millisecond},
+		"blocked amid chatter":     {state: JobState{Waits: OnlyInput}, change: printing, doubted: true, want: 100 * time.Millisecond},
+		"working":                  {state: JobState{Waits: No}, clues: Clues{LastLine: "Go? "}, want: never},
+		"woken again and again":    {state: JobState{Waits: OnlyInput}, change: func(s *JobState, _ *Clues, _ time.Time) { s.Wakeups++ }, want: never},
+		"one reader after another": {state: JobState{Waits: OnlyInput}, change: func(s *JobState, _ *Clues, _ time.Time) { s.PID++ }, want: never},
+		"polls and has asked":      {state: JobState{Waits: InputOrEvent}, clues: Clues{LastLine: "(gdb) "}, want: 150 * time.Millisecond},
+		"asked, but doubted":       {state: JobState{Waits: InputOrEvent}, clues: Clues{LastLine: "Step: "}, doubted: true, want: 5 * time.Second},
+		"polls and prints":         {state: JobState{Waits: InputOrEvent}, clues: Clues{LastLine: "Step: "}, change: printing, want: never},
 		"polls and computes": {
-			sight: JobState{Waits: InputOrEvent}, clues: Clues{LastLine: "> "}, want: never,
-			change: func(s *JobState, _ *Clues, _ time.Time) { s.CPU += 40 * time.Millisecond },
+			state: JobState{Waits: InputOrEvent}, clues: Clues{LastLine: "> "}, want: never,
+			change: computing,
 		},
-		"polls in raw mode":   {sight: JobState{Waits: InputOrEvent}, clues: Clues{Raw: true, LastLine: "[###  ] 50%"}, want: never},
-		"rests in raw mode":   {sight: JobState{Waits: InputOrEvent, LongTimeout: true}, clues: Clues{Raw: true}, want: 150 * time.Millisecond},
-		"socket, no question": {sight: JobState{Waits: InputOrEvent, LongTimeout: true}, clues: Clues{LastLine: "Connecting... "}, want: never},
-		"redrawn screen":      {sight: JobState{Waits: InputOrEvent}, clues: Clues{Screen: true}, change: printing, want: time.Second},
-		"unknown and silent":  {sight: JobState{Waits: Unknown}, want: never},
-		"unknown and raw":     {sight: JobState{Waits: Unknown}, clues: Clues{Raw: true}, want: 150 * time.Millisecond},
+		"polls in raw mode":   {state: JobState{Waits: InputOrEvent}, clues: Clues{Raw: true, LastLine: "[###  ] 50%"}, want: never},
+		"rests in raw mode":   {state: JobState{Waits: InputOrEvent, LongTimeout: true}, clues: Clues{Raw: true}, want: 150 * time.Millisecond},
+		"socket, no question": {state: JobState{Waits: InputOrEvent, LongTimeout: true}, clues: Clues{LastLine: "Connecting... "}, want: never},
+		"redrawn screen":      {state: JobState{Waits: InputOrEvent}, clues: Clues{Screen: true}, change: printing, want: time.Second},
+		"unknown and silent":  {state: JobState{Waits: Unknown}, want: never},
+		"unknown and raw":     {state: JobState{Waits: Unknown}, clues: Clues{Raw: true}, want: 150 * time.Millisecond},
+
+		"blocked beside a timer":             {state: JobState{Waits: OnlyInput, HasTimers: true}, want: time.Second, verdict: Asks},
+		"asks beside a thread that computes": {state: JobState{Waits: OnlyInput, Running: true}, clues: Clues{LastLine: "Go? "}, change: computing, want: time.Second},
+		"label, awaits a reply":              {state: JobState{Waits: InputOrEvent, Occupied: true}, clues: Clues{LastLine: "Building: "}, want: 10 * time.Second},
+		"label, doubted":                     {state: JobState{Waits: InputOrEvent, Occupied: true}, clues: Clues{LastLine: "Building: "}, doubted: true, want: never},
+		"short timeout":                      {state: JobState{Waits: OnlyInput, TimeLimit: 4 * time.Second}, want: never},
+		"long timeout":                       {state: JobState{Waits: OnlyInput, TimeLimit: time.Minute}, want: 100 * time.Millisecond},
+		"screen under a long timeout":        {state: JobState{Waits: InputOrEvent, TimeLimit: time.Minute}, clues: Clues{Screen: true}, want: never},
+		"daemon draws the screen":            {state: JobState{OnSocket: true}, clues: Clues{Raw: true, Screen: true}, want: 150 * time.Millisecond},
+		"silent on a pipe":                   {state: JobState{Waits: Unknown, Unprompted: true}, want: 3 * time.Second, verdict: SeemsToAsk},
+		"silent on a pipe, doubted":          {state: JobState{Waits: Unknown, Unprompted: true}, doubted: true, want: never},
+		"prompt on a pipe, doubted":          {state: JobState{Waits: Unknown, Unprompted: true}, clues: Clues{LastLine: "Name: "}, doubted: true, want: 5 * time.Second},
+		"idle server":                        {state: JobState{Serving: true}, want: 3 * time.Second, verdict: Serves},
+		"server with shortcuts":              {state: JobState{Waits: OnlyInput, LongTimeout: true, Serving: true}, clues: Clues{Raw: true, Screen: true}, want: 3 * time.Second, verdict: Serves},
+		"server that prints":                 {state: JobState{Serving: true}, change: printing, want: never},
+		"server that computes":               {state: JobState{Serving: true}, change: computing, want: never},
+		"server that runs programs":          {state: JobState{Serving: true}, change: func(s *JobState, _ *Clues, _ time.Time) { s.Processes++ }, want: never},
 	} {
 		watch, start, got := Watch{Doubted: test.doubted}, time.Unix(1000, 0), never
-		for age := time.Duration(0); age < 9*time.Second && got == never; age += 50 * time.Millisecond {
+		for age := time.Duration(0); age < 12*time.Second && got == never; age += 50 * time.Millisecond {
 			if test.change != nil {
-				test.change(&test.sight, &test.clues, start.Add(age))
+				test.change(&test.state, &test.clues, start.Add(age))
 			}
-			if watch.Waiting(test.sight, test.clues, start.Add(age)) {
+			if verdict := watch.Observe(test.state, test.clues, start.Add(age)); verdict != Working {
 				got = age
+				if test.verdict != Working && verdict != test.verdict {
+					t.Errorf("%s: %s, want %s", name, verdict, test.verdict)
+				}
 			}
 		}
 		if got != test.want {
-			t.Errorf("%s: waiting from %v, want %v", name, got, test.want)
+			t.Errorf("%s: a verdict after %v, want %v", name, got, test.want)
 		}
 	}
 }
 
 func printing(_ *JobState, clues *Clues, now time.Time) { clues.LastOutput = now }
+
+func computing(state *JobState, _ *Clues, _ time.Time) { state.CPU += 40 * time.Millisecond }
