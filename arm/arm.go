@@ -1,11 +1,14 @@
-// Package arm holds everything that dshell says to a shell, and reads the shell's reports.
-// It does no I/O. The shell's side is in channel.bash, typed.sh and guard.bash.
+// Package arm holds everything that dshell says to a shell, and reads the shell's reports and
+// checkpoints. It does no I/O. The shell's side is in channel.bash, typed.sh and guard.bash, each
+// of which starts with a table of its variables and descriptors.
 package arm
 
 import (
+	"bytes"
 	_ "embed"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"dshell/histexpand"
 	"dshell/markers"
@@ -13,6 +16,10 @@ import (
 
 // Disarm turns history expansion off.
 const Disarm = "set +o histexpand"
+
+// AbortSignal makes a bash drop the rest of its command, whatever that has done about SIGINT.
+// Other programs ignore it.
+const AbortSignal = syscall.SIGURG
 
 var (
 	//go:embed channel.bash
@@ -25,7 +32,8 @@ var (
 
 // Hello returns a command that makes any POSIX shell report who it is.
 func Hello(token string) string {
-	return `command printf '\033` + markers.SignalIntro(token) + `hello;%s;%s\007' "$$" "${BASH_VERSION-}"`
+	return `{ command printf '\033` + markers.SignalIntro(token) + `hello;%s;%s;%s;%s;' "$$" "${BASH_VERSION-}" "$-" "${SHELLOPTS-}"; ` +
+		`command ulimit -n; command printf '\007'; } 2>/dev/null`
 }
 
 // A Shell is one shell that dshell gives calls to.
@@ -33,13 +41,90 @@ type Shell struct {
 	Token   string
 	Level   int // tells its reports from those of other shells; 0 is the one on the channel
 	Version histexpand.Version
-	// Blind gives commands /dev/null as input, because nobody could tell that they wait for it.
-	Blind bool
+	TTY     int // the descriptor of bash's own copy of its output
+	Paths   Paths
+}
 
-	// Errexit says that this is set, as it may be by a start-up file.
-	Errexit bool
+// Paths lead to dshell's pipes.
+type Paths struct {
+	Channel, Checkpoints string
+	Output               string // only where there is no terminal
+}
 
-	guarded bool
+// NewShell returns the shell that has sent hello.
+func NewShell(token string, hello Report) Shell {
+	return Shell{Token: token, Version: hello.Version, TTY: min(hello.MaxFiles, 256) - 1}
+}
+
+// A Command is what a shell is to run.
+type Command struct {
+	ID      int
+	Text    string
+	Options Options // to turn on for it
+	Kind    CommandKind
+	// AfterStop drops bash's notices of the jobs that were ended with the last command.
+	AfterStop bool
+	Input     string // where there is no terminal, the path of its input
+}
+
+// A CommandKind says what the guard does about a command.
+type CommandKind int
+
+// The kinds of Command.
+const (
+	Ordinary CommandKind = iota
+	LastExit             // its exit is to end the shell
+	Retire               // it is the shell's last, and EXIT actions of earlier calls are the successor's to run
+)
+
+// CleanUp returns a Retire command's text, which runs the EXIT action that the last command set.
+func CleanUp(status int) string {
+	return `{ \__dshell_clean_up ` + strconv.Itoa(status) + `; } 19>&2 2>/dev/null`
+}
+
+// prelude returns the code that readies the guard for c, and turns its options on.
+func (s *Shell) prelude(c Command, nested bool) string {
+	var code string
+	switch {
+	case !s.Version.IsBash():
+	case c.Kind == Retire:
+		code = `__dshell_on_EXIT=- __dshell_guarded=all;`
+	default:
+		code = `__dshell_on_EXIT=${__dshell_cleanup-${__dshell_on_EXIT--}} __dshell_had_ERR=${__dshell_on_ERR--};\builtin unset '__dshell_cleanup[0]';`
+		if c.Kind == Ordinary && nested {
+			code += `__dshell_guarded=errexit;`
+		} else if c.Kind == Ordinary {
+			code += `__dshell_guarded=all;`
+		}
+	}
+	if c.AfterStop {
+		code += `\command jobs >/dev/null;`
+	}
+	return code + c.Options.set(s.Version.IsBash())
+}
+
+// traps returns the text of the guard's traps. The token in each tells it from the user's.
+func (s *Shell) traps() (exit, err, abort string) {
+	hidden := func(code string) string { return "{ " + code + "; } 19>&2 2>/dev/null" }
+	return hidden(`\__dshell_dying "$?" "$BASH_COMMAND" ` + s.Token + ` "$@"`),
+		hidden(`case ${__dshell_on_ERR--}:$SHELLOPTS in -:*errexit*|[^-]*|-[^:]*) \__dshell_failed "$?" "$_" && ((1)); ` +
+			`\builtin eval -- "$__dshell_action" 2>&19 19>&-; \__dshell_errexit ` + s.Token + `;; esac`),
+		hidden(`\__dshell_abort ` + s.Token)
+}
+
+// WithoutEchoes returns output less dshell's own text, where the shell has echoed that:
+// the guard's traps under `set -v`, and a fence on a terminal that echoes.
+func (s *Shell) WithoutEchoes(output []byte) []byte {
+	if !bytes.Contains(output, []byte(s.Token)) {
+		return output
+	}
+	exit, err, abort := s.traps()
+	for _, text := range []string{exit, err, abort, ":" + s.Token} {
+		for _, end := range []string{"\r\n", "\n", ""} {
+			output = bytes.ReplaceAll(output, []byte(text+end), nil)
+		}
+	}
+	return output
 }
 
 // load returns a script with its blanks filled, less the comments, which would only slow it down.
@@ -50,17 +135,15 @@ func (s *Shell) load(script string) string {
 			kept.WriteString(line)
 		}
 	}
-	return strings.NewReplacer(
-		"@INTRO@", markers.SignalIntro(s.Token), "@TOKEN@", s.Token, "@LEVEL@", strconv.Itoa(s.Level),
-	).Replace(kept.String())
-}
-
-// mend returns the code that works around faults of this very version.
-func (s *Shell) mend() string {
 	if s.Version == (histexpand.Version{Major: 5, Minor: 0}) {
-		return "IGNOREEOF=10\n" // else an unfinished `if` in eval counts as Ctrl-D, and ends the shell
+		kept.WriteString("IGNOREEOF=10\n") // else an unfinished `if` in eval counts as Ctrl-D, and ends the shell
 	}
-	return ""
+	exit, err, abort := s.traps()
+	return strings.NewReplacer(
+		"@INTRO@", markers.SignalIntro(s.Token), "@TOKEN@", s.Token, "@LEVEL@", strconv.Itoa(s.Level), "@TTY@", strconv.Itoa(s.TTY),
+		"@CHANNEL@", quote(s.Paths.Channel), "@CHECKPOINTS@", quote(s.Paths.Checkpoints), "@URG@", strconv.Itoa(int(AbortSignal)),
+		"@EXIT_TRAP@", "'"+exit+"'", "@ERR_TRAP@", "'"+err+"'", "@URG_TRAP@", "'"+abort+"'",
+	).Replace(kept.String())
 }
 
 // interruptible returns code that ends as a whole when one of its commands dies of SIGINT.
@@ -70,17 +153,4 @@ func (s *Shell) interruptible(code string) string {
 		return `for _ in 1; do ` + code + `; done`
 	}
 	return code
-}
-
-// guard returns the script and the statement to run before command, if any. The guard shows in
-// `type trap` and in $-, so a shell gets it only once a command could need it.
-func (s *Shell) guard(command string) (script, errtrace string) {
-	if !s.Version.IsBash() || !s.Errexit && !mayUseErrexit(command) {
-		return "", ""
-	}
-	if !s.guarded {
-		script, s.guarded = s.load(guardScript), true
-	}
-	// Without errtrace, the ERR trap is not called in functions.
-	return script, `\builtin set -E; `
 }

@@ -3,6 +3,8 @@ package arm
 import (
 	"bytes"
 	"os/exec"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,7 +39,7 @@ func TestNoEndOfAStatementRuns(t *testing.T) {
 
 // dshell sends a command again if it may have been lost.
 func TestCommandIsTakenOnce(t *testing.T) {
-	script := new(Shell).load(channelScript) + `__dshell_ran=5; __dshell 5 old; __dshell_fetch 5 /dev/null old; echo "[$__dshell_due]"; __dshell 6 new; echo "$__dshell_due $__dshell_command"`
+	script := (&Shell{TTY: 255}).load(channelScript) + `__dshell_ran=5; __dshell 5 : old; __dshell_fetch 5 : /dev/null old; echo "[$__dshell_due]"; __dshell 6 : new; echo "$__dshell_due $__dshell_command"`
 	if output, err := exec.Command("bash", "-c", script).CombinedOutput(); string(output) != "[]\n6 new\n" {
 		t.Errorf("got %q, %v", output, err)
 	}
@@ -46,7 +48,7 @@ func TestCommandIsTakenOnce(t *testing.T) {
 func TestTypedLinesFitATerminal(t *testing.T) {
 	for _, version := range []histexpand.Version{{}, {Major: 3, Minor: 2}} {
 		s := Shell{Token: "T", Level: 1, Version: version}
-		for line := range bytes.Lines(append(s.Setup(true), s.Type(1, "set -e;"+strings.Repeat("\xff", 5000))...)) {
+		for line := range bytes.Lines(append(s.Setup(), s.Type(Command{ID: 1, Text: strings.Repeat("\xff", 5000)}, true)...)) {
 			if len(line) >= 1024 {
 				t.Errorf("a line of %d bytes", len(line))
 			}
@@ -54,42 +56,61 @@ func TestTypedLinesFitATerminal(t *testing.T) {
 	}
 }
 
-func TestGuardComesWhenNeeded(t *testing.T) {
-	for command, want := range map[string]bool{
-		"ls; set +e; set -x": false, "reset -e; ls -e; offset $x": false, "cp a . && find . -name x; echo done. ": false, "trap f EXIT": false, "set -u; grep -e x": false,
-		"set -euo pipefail": true, "a && set\t-x -e": true, "set -o errexit": true, `set "$o"`: true, "\\set '-e'": true,
-		". ./f": true, "if . f; then :; fi": true, "a;source f": true, `eval "$(x)"`: true,
-	} {
-		s := Shell{Version: histexpand.Version{Major: 5}}
-		script, errtrace := s.guard(command)
-		if (script != "") != want || (errtrace != "") != want {
-			t.Errorf("%q: script %v, errtrace %q; want %v", command, script != "", errtrace, want)
-		}
-		if again, _ := s.guard(command); again != "" {
-			t.Errorf("%q: the guard comes twice", command)
-		}
-	}
-}
-
 func TestParseReport(t *testing.T) {
 	for text, want := range map[string]Report{
-		"hello;7;3.2.57(1)-release":                  {Kind: Greeted, PID: 7, Version: histexpand.Version{Major: 3, Minor: 2}},
-		"hello;7;":                                   {Kind: Greeted, PID: 7},
-		"begun;1;9":                                  {Kind: Begun, Level: 1, ID: 9},
-		"end;0;9;0;3;whole;himH;emacs:history":       {Kind: Ended, ID: 9, Status: 3, How: Whole, Histexpand: true, Extglob: true},
-		"end;0;9;1;0;cut;himH;emacs":                 {Kind: Ended, ID: 9, How: Cut},
-		"end;0;9;1;0;cut;him;history":                {Kind: Ended, ID: 9, How: Cut},
-		"end;0;9;1;0;errexit;himH;history:histchars": {Kind: Ended, ID: 9, How: Errexit},
+		"hello;7;3.2.57(1)-release;himBH;emacs:history;256\r\n": {
+			Kind: Greeted, PID: 7, Version: histexpand.Version{Major: 3, Minor: 2}, Interactive: true, MaxFiles: 256, Options: &Options{Flags: "H", Editor: "emacs", History: true},
+		},
+		"hello;7;;s;;64\n": {Kind: Greeted, PID: 7, MaxFiles: 64, Options: &Options{}},
+		"begun;1;9":        {Kind: Begun, Level: 1, ID: 9},
+		"end;0;9;0;pe;3;whole;ehimu;pipefail:history:histchars": {
+			Kind: Ended, ID: 9, Status: 3, How: Whole, Extglob: true, Relayed: true, ErrorsHidden: true, Options: &Options{Flags: "eu", Pipefail: true, Extglob: true},
+		},
+		"ready;0;9;1;;130;cut;;": {Kind: Ready, ID: 9, Status: 130, How: Cut},
+		"dying;0;ehim;39":        {Kind: Dying, How: Errexit, Descriptors: []int{3, 9}},
 	} {
-		if got, ok := ParseReport(text); got != want || !ok {
+		if got, ok := ParseReport(text); !reflect.DeepEqual(got, want) || !ok {
 			t.Errorf("%s: got %+v", text, got)
 		}
 	}
-	for _, text := range []string{"", "end;1;;;0;cut;;", "end;1;$__dshell_id;;$?;cut;;", "begun;1", "other;1;2"} {
+	for _, text := range []string{"", "end;1;;;;0;cut;;", "end;1;$__dshell_id;;;$?;cut;;", "begun;1", "other;1;2"} {
 		if _, ok := ParseReport(text); ok {
 			t.Errorf("%q is taken for a report", text)
 		}
 	}
+}
+
+func TestLastCheckpoint(t *testing.T) {
+	for printed, want := range map[string]string{
+		"noise\x00T\x00a\x00T.\x00": "a", "\x00T\x00a\x00T.\x00\x00T\x00b\x00T.\x00\x00T\x00cut": "b", "\x00T\x00cut\x00T\x00c\x00T.\x00": "c", "\x00T\x00cut": "",
+	} {
+		if got := LastCheckpoint([]byte(printed), "T"); string(got) != want {
+			t.Errorf("%q: got %q", printed, got)
+		}
+	}
+}
+
+// A value must not be taken for a statement, whatever it holds.
+func TestParseVariables(t *testing.T) {
+	const functions = "f () \n{ \n    echo 'it'\n}\n"
+	statements := []string{"declare -- a=\"x\\\"\ndeclare -- b=1\ng () \n{ \n\"", "c=$'\\'$\\n'", "d='\\'", "declare -A e=([\"k'\"]=\"$\" )", "declare -x f"}
+	variables, rest := parseVariables(strings.Join(statements, "\n") + "\ndeclare -i RANDOM=1\nc=again\n" + functions)
+	var got []string
+	for _, v := range variables {
+		got = append(got, v.statement)
+	}
+	if !slices.Equal(got, statements) || rest != functions {
+		t.Errorf("got %q and %q", got, rest)
+	}
+}
+
+func FuzzCheckpoint(f *testing.F) {
+	f.Add([]byte("/\x001\x00/\x001\x00a\x00posix\x00extglob\x000022\n\x00[2]+  12 Running  sleep 1 &\n\x00alias a='b'\n\x00a=1\n"))
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		if c := ParseCheckpoint(raw); c != nil && len(c.MissingFrom(c)) > 0 {
+			t.Errorf("%q lacks what it has", raw)
+		}
+	})
 }
 
 func TestInitFinder(t *testing.T) {

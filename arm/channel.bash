@@ -1,109 +1,193 @@
 # shellcheck shell=bash disable=SC2034 # Some variables are read only by the call line.
 #
-# The top shell's side of a call. At rest, descriptor 0 is a private channel from dshell, and 1
-# and 2 are /dev/null. Each call is one line from the channel, which lends the command its
-# streams. Whatever cuts that line short, bash goes on to read the next one, and that reports
+# The top shell's side of a call. At rest, descriptor 0 is the channel from dshell, 1 takes
+# checkpoints and 2 is /dev/null. Each call is one line from the channel, which lends the command
+# its streams. Whatever cuts that line short, bash goes on to read the next one, and that reports
 # the status. So nothing depends on a prompt, a hook or a trap.
 #
-# Descriptor 255 is bash's own copy of its output, which children do not inherit. The reports go
-# there, and it serves as all three streams unless those are kept on 231 to 233.
+# Variable               Holds
+# __dshell_last          The last command's status, how it ended (empty while it runs), $- and
+#                        SHELLOPTS. It is an array because `set -a` exports none.
+# __dshell_ran, _due     The ids of the last command and of one that has just come.
+# __dshell_prelude       Code to run before the command, which ends by turning its options on.
+# __dshell_editor        The line editing mode to turn on for it.
+# __dshell_command       The command.
+# __dshell_in, _out, _err  Where a stream is kept that a command has redirected with exec.
+# __dshell_input         With no terminal, the path of this command's input.
+# __dshell_arguments     The shell's, for a checkpoint from inside a function.
+# __dshell_shadowed      Set if eval is a function.
+#
+# Descriptor             Is
+# @TTY@                  Bash's own copy of its output, which children do not inherit. Reports go there.
+# 8, 9                   The command's output and errors, while __dshell_keep runs.
+# 231 to 233             Kept streams; lower ones under a low `ulimit -n`.
 #
 # An interrupt may fall between any two commands here, and one that falls inside array=(…) ends
 # bash. No command may fail untested, since that would run the user's ERR trap.
 
-# While no command runs, __dshell_last holds the last one's status, how it ended, $- and SHELLOPTS.
-# It is an array because `set -a` exports none.
-__dshell_last=(0 whole "$-" "$SHELLOPTS:emacs")
-__dshell_ran=0 __dshell_due='' __dshell_stopped='' __dshell_in=231 __dshell_out=232 __dshell_err=233
-HISTFILE=/dev/null
+__dshell_last[0]=0 __dshell_last[1]=whole __dshell_last[2]='' __dshell_last[3]=''
+__dshell_ran=0 __dshell_due='' __dshell_prelude=''
+[[ ${HISTFILE-} == /dev/null ]] || builtin declare HISTFILE=/dev/null
 
 # A prompt hook that runs before any command leaves this array empty for good, unless it is made anew.
-unset PIPESTATUS
+builtin unset PIPESTATUS
 
-# Waits for the next call. Its arguments are $?, $- and PIPESTATUS.
-__dshell_next() {
-  [[ ${__dshell_last-} && ! ${__dshell_stopped-} ]] || __dshell_cut "$@"
-  __dshell_rest
-  if [[ ! ${__dshell_due-} ]]; then
-    __dshell_command='' __dshell_due=''
-    # dshell sends a spare call line when it misses a report. An empty line means that the
-    # command comes with the next call line.
-    while TMOUT='' IFS='' builtin read -r __dshell_line && [[ $__dshell_line == \\* ]]; do __dshell_report; done
-    builtin eval "$__dshell_line"
-  fi
-  if [[ $__dshell_due ]]; then
-    __dshell_ran=$__dshell_due __dshell_due='' __dshell_line='' __dshell_last[0]=130 __dshell_last[1]=cut
-    builtin printf '\033@INTRO@begun;0;%s\a' "$__dshell_ran" >&255
-    builtin set "$__dshell_switch" "$__dshell_editor" "$__dshell_flags"
-    __dshell_last[0]=
+# Ends a call whose line bash dropped. Its arguments are $?, $- and PIPESTATUS.
+__dshell_cut() {
+  [[ ! ${__dshell_last[1]-} ]] || builtin return 0
+  if [[ ${__dshell_stopped-} ]]; then
+    __dshell_last[0]=${__dshell_stopped%;*}
+    __dshell_leave "${__dshell_stopped#*;}" "$2"
+    __dshell_recover
   else
-    __dshell_command=
+    __dshell_last[0]=$1
+    [[ $3 != *130 ]] || __dshell_last[0]=130 # bash 3.2 has $? at 1
+    __dshell_stopped="${__dshell_last[0]};cut"
+    __dshell_clean_up "${__dshell_last[0]}" </dev/null >&@TTY@ 19>&@TTY@
+    __dshell_leave cut "$2"
+    __dshell_stopped=
   fi
+  if [[ ${__dshell_input-} && ${__dshell_err-} ]]; then
+    __dshell_text=${__dshell_relayed-}
+    __dshell_keep '' <&"$__dshell_in" 8>&"$__dshell_out" 9>&"$__dshell_err"
+    __dshell_relayed+=$__dshell_text
+  fi
+  __dshell_report end
 }
 
-# Takes a command with its id, unless it has been here before.
-__dshell() { (($1 <= __dshell_ran)) || __dshell_command=$2 __dshell_due=$1; }
-
-# The same, for a command that is the text at path $2 followed by $3.
-__dshell_fetch() {
-  if (($1 > __dshell_ran)) && [[ -r $2 ]] && __dshell_command=$(<"$2")$3; then __dshell_due=$1; fi
-}
-
-# Ends a call. Its arguments are its status, how it ended, and $-.
+# Notes how the command ended, and turns off the options that would act on dshell's own lines.
 __dshell_leave() {
-  [[ ! ${__dshell_last-} ]] || builtin return 0
-  __dshell_last[1]=$2 __dshell_last[2]=$3 __dshell_last[3]=$SHELLOPTS${histchars+:histchars} __dshell_last[0]=$1
+  __dshell_last[2]=$2 __dshell_last[3]=$SHELLOPTS${histchars+:histchars} __dshell_guarded='' __dshell_last[1]=$1
   unset -f builtin exec
-  builtin set +aeutvxH
-  __dshell_report
-  builtin set +o emacs +o vi
+  enable builtin printf read eval exec set shopt
+  builtin set +aeutvxHET +o pipefail +o emacs +o vi
 }
 
 __dshell_report() {
   builtin shopt -q extglob && ((1))
-  builtin printf '\033@INTRO@end;0;%s;%s;%s;%s;%s;%s\a' "${__dshell_ran--1}" "$?" "${__dshell_last[@]}" >&255 || ((1))
+  builtin printf '\033@INTRO@%s;0;%s;%s;%s;%s;%s;%s;%s\a' "$1" "${__dshell_ran-0}" "$?" "${__dshell_relayed-}${__dshell_err+e}" \
+    "${__dshell_last[0]-0}" "${__dshell_last[1]-}" "${__dshell_last[2]-}" "${__dshell_last[3]-}" >&@TTY@ || ((1))
 }
 
-# Carries the command's streams over to the next call. Its output is on 248 and 249 here.
+# Carries the streams that the command has redirected over to the next call, and reports its end.
 __dshell_keep() {
-  # Bash 3.2 cannot replace a high descriptor, only close and open it.
-  if [[ ${__dshell_in-} ]]; then
+  if [[ ${__dshell_in-}${__dshell_out-}${__dshell_err-} ]]; then
+    builtin eval "exec ${__dshell_in+$__dshell_in<&-} ${__dshell_out+$__dshell_out<&-} ${__dshell_err+$__dshell_err<&-}"
     builtin unset __dshell_in __dshell_out __dshell_err
-    exec 231<&- 232>&- 233>&-
   fi
-  [[ -t 0 && -t 248 && -t 249 ]] || ! exec 231<&0 232>&248 233>&249 || __dshell_in=231 __dshell_out=232 __dshell_err=233
+  __dshell_relayed=
+  [[ -t 0 || /dev/fd/0 -ef ${__dshell_input-/dev/fd/@TTY@} ]] || __dshell_keep_stream in 0
+  [[ -t 8 || /dev/fd/8 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream out 8
+  [[ -t 9 || /dev/fd/9 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream err 9
+  [[ $1 ]] || builtin return 0
+  if [[ ! -e /dev/fd/@TTY@ ]]; then
+    # The command has closed bash's own descriptors, so only a successor can go on.
+    __dshell_guarded=all
+    exec @TTY@>&9
+    builtin exit "${__dshell_last[0]}"
+  fi
+  __dshell_report "$1"
 }
 
-# Ends a call whose line bash dropped.
-__dshell_cut() {
-  if [[ ${__dshell_stopped-} ]]; then
-    __dshell_leave "$__dshell_stopped" errexit "e$2"
-    __dshell_recover
-  elif [[ $3 == *130 ]]; then
-    __dshell_leave 130 cut "$2" # bash 3.2 has $? at 1
-  else
-    __dshell_leave "$1" cut "$2"
-  fi
+__dshell_keep_stream() {
+  [[ $2 == 0 || ! -p /dev/fd/$2 ]] || __dshell_relayed=p
+  for __dshell_fd in 231 232 233 57 58 59 27 28 29; do
+    if [[ ! -e /dev/fd/$__dshell_fd ]] && builtin eval "exec $__dshell_fd>&$2 && __dshell_$1=$__dshell_fd"; then builtin break; fi
+  done
 }
 
-# Turns off the options that would act on dshell's own lines, and notes how to restore them.
-__dshell_rest() {
-  enable builtin printf read eval exec set shopt
-  builtin set +aeutvxH +o emacs +o vi
+# Where there is no terminal, opens the pipes at the paths $1 and $2 for the next command. Opened anew,
+# they have none of the modes that an earlier program has left on them.
+__dshell_reopen() {
+  __dshell_input=$1
+  [[ ${__dshell_in-} ]] || __dshell_keep_stream in 8 8<"$1"
+  {
+    [[ ${__dshell_out-} ]] || __dshell_keep_stream out 8
+    [[ ${__dshell_err-} ]] || __dshell_keep_stream err 8
+  } 8>>"$2"
+  __dshell_relayed=
+}
+
+# Takes a checkpoint and waits for a command. Its arguments are the shell's. It fails if there is nothing to run.
+__dshell_next() {
+  builtin set +aeutvxHET +o emacs +o vi
   builtin history -c
-  __dshell_flags=-${__dshell_last[2]//[^aeutvxH]/} __dshell_switch=-o __dshell_shadowed=
-  builtin declare -F eval && __dshell_shadowed=1
-  case ${__dshell_last[3]} in
-    *emacs*) __dshell_editor=emacs ;;
-    *:vi*) __dshell_editor='vi' ;;
-    *) __dshell_switch=+o __dshell_editor='vi' ;;
-  esac
+  if [[ ! ${__dshell_due-} ]]; then
+    __dshell_command='' __dshell_due='' __dshell_editor=''
+    __dshell_checkpoint "$@"
+    builtin unset __dshell_arguments
+    ((!$#)) || __dshell_arguments=("$@")
+    __dshell_report ready
+    # dshell sends a spare call line when it misses a report. An empty line means that the
+    # command comes with the next call line.
+    while TMOUT='' builtin read -r __dshell_line && [[ $__dshell_line == *__dshell_cut\ \"* ]]; do __dshell_report ready; done
+    builtin eval "$__dshell_line"
+    __dshell_line=
+    if [[ ! $__dshell_due ]]; then
+      [[ ! $__dshell_editor ]] || builtin set -o "$__dshell_editor" # it has been released
+      builtin return 1
+    fi
+  fi
+  __dshell_shadowed=
+  builtin declare -F eval >/dev/null && __dshell_shadowed=1
+  __dshell_last[0]=130 __dshell_last[1]=cut __dshell_last[2]='' __dshell_ran=$__dshell_due __dshell_due=''
+  builtin printf '\033@INTRO@begun;0;%s\a' "$__dshell_ran" >&@TTY@
+  builtin eval "$__dshell_prelude"
+  [[ ! $__dshell_editor ]] || builtin set -o "$__dshell_editor"
+  __dshell_last[1]=
 }
 
-# Gives the terminal back, for keys that are not a call.
+# Takes an id, a prelude and a command, unless they have just been here.
+__dshell() { [[ $1 == "${__dshell_ran-}" ]] || __dshell_prelude=$2 __dshell_command=$3 __dshell_due=$1; }
+
+# The same, for a command that is the text at path $3 followed by $4.
+__dshell_fetch() {
+  if [[ $1 != "${__dshell_ran-}" && -r $3 ]] && __dshell_command=$(<"$3")$4; then __dshell_prelude=$2 __dshell_due=$1; fi
+}
+
+# Prints the shell's state, in the fields that Checkpoint lists. Its arguments are the shell's.
+__dshell_checkpoint() {
+  builtin printf '\0%s' @TOKEN@ "${PWD-}" "${#DIRSTACK[@]}" "${DIRSTACK[@]}" "$#" "$@" "$SHELLOPTS" ''
+  if ((BASH_VERSINFO[0] >= 5)); then builtin printf %s "$BASHOPTS"; else builtin shopt -s; fi
+  builtin printf '\0'
+  builtin umask
+  builtin ulimit -S -c -d -f -n -s -t -u -v
+  builtin printf '\0'
+  builtin jobs -l
+  builtin printf '\0'
+  builtin alias -p
+  builtin trap
+  builtin printf '\0'
+  if ((BASH_VERSINFO[0] >= 4)); then
+    builtin declare -p
+    builtin declare -f
+  else
+    # Here `declare -p` gives no attributes, and gives the functions too unless in POSIX mode.
+    builtin declare -x
+    builtin declare -r
+    builtin declare -i
+    builtin declare -p
+    [[ ! -o posix ]] || builtin declare -f
+    builtin declare -xF
+  fi
+  builtin printf '\0%s\0' @TOKEN@.
+}
+
+# Gives the terminal back, for keys that are not a call. $1 turns the options on.
 __dshell_release() {
-  exec 229<&0 <&"${__dshell_in-255}" >&"${__dshell_out-255}" 2>&"${__dshell_err-255}"
-  builtin set "$__dshell_switch" "$__dshell_editor" "$__dshell_flags"
+  exec <&"${__dshell_in-@TTY@}" >&"${__dshell_out-@TTY@}" 2>&"${__dshell_err-@TTY@}"
+  builtin printf '\033@INTRO@released\a' >&@TTY@
+  builtin eval "$1"
 }
 
-readonly -f __dshell __dshell_{next,fetch,leave,report,keep,cut,rest,release}
+# Stands in the job table for the process group $1, which an earlier shell started with the text $2.
+dshell_stand_in() {
+  __dshell_pause=1 __dshell_target=-$1 __dshell_status=0
+  builtin kill -0 -- "$__dshell_target" || __dshell_target=$1
+  for __dshell_signal in HUP INT QUIT TERM USR1 USR2; do
+    __dshell_text="__dshell_pause=0.02 __dshell_status=$((128 + $(builtin kill -l $__dshell_signal)))"
+    builtin trap -- "builtin kill -$__dshell_signal -- $__dshell_target; $__dshell_text" $__dshell_signal
+  done
+  while builtin kill -0 -- "$__dshell_target"; do builtin command -p sleep "$__dshell_pause"; done
+  builtin return "$__dshell_status"
+} </dev/null &>/dev/null

@@ -1,84 +1,91 @@
 package arm
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
-)
 
-// ChannelFD is the descriptor on which the top shell inherits the channel.
-const ChannelFD = 229
+	"dshell/markers"
+)
 
 // maxRead is the longest command that bash takes from the channel with `read`, a byte at a time.
 // A longer one is fetched from a stash or, failing that, given to the parser, which is quick
 // too but runs the prompt hook once more.
 const maxRead = 2 << 10
 
+// readEnd ends a statement that `read` takes, which would drop a single last character that is in IFS.
+const readEnd = ";((1))\n"
+
 // Takeover returns the line to type that makes the top shell read the channel, and what to send there first.
-// A shell that has no channel says hello again.
-func (s *Shell) Takeover(disarm bool) (typed, sent []byte) {
-	line := ` \exec 231<&0 232>&1 233>&2 <&229 229<&- &>/dev/null && \set -m +o emacs +o vi`
-	if disarm {
-		line += ` && \` + Disarm
+// A shell that cannot open the pipes says hello again.
+func (s *Shell) Takeover() (typed, sent []byte) {
+	// Its streams may have been redirected by keys, so they are set aside to be kept.
+	in, out, err := s.TTY-3, s.TTY-2, s.TTY-1
+	typed = fmt.Appendf(nil, ` \set +%s; [[ -p %s ]] && \exec %d<&0 %d>&1 %d>&2 <%s >>%[2]s 2>/dev/null && \set -m +o emacs +o vi || %[7]s`+"\n",
+		parkedFlags, quote(s.Paths.Checkpoints), in, out, err, quote(s.Paths.Channel), Hello(s.Token))
+	keep := fmt.Sprintf(`__dshell_keep '' <&%d 8>&%d 9>&%d; exec %[1]d<&- %[2]d>&- %[3]d>&-`, in, out, err)
+	if s.Paths.Output != "" {
+		keep = fmt.Sprintf("__dshell_input=/dev/fd/%d; ", in) + keep
 	}
-	line += " || " + Hello(s.Token) + "\n"
-	script := s.load(channelScript) + s.mend()
-	if s.Blind {
-		script += "exec 227</dev/null 228<&231\n"
-	}
-	script += "__dshell_keep <&231 248>&232 249>&233; builtin set +aeutvxH; __dshell_report"
-	return []byte(line), append(appendStatement(nil, `\builtin eval `, script, "\n"), s.CallLine()...)
+	return typed, s.setUp(keep)
 }
 
-// CallLine returns the line that waits for a command, runs it and reports its end. One is always waiting on the channel.
-func (s *Shell) CallLine() string {
-	const (
-		next = `\__dshell_next "$?" "$-" "${PIPESTATUS[*]-}";`
-		run  = `{ ${__dshell_shadowed:+"builtin"} \eval -- "$__dshell_command";{ \__dshell_leave "$?" whole "$-";} &>/dev/null;` +
-			`{ \__dshell_keep;} 249>&2 2>/dev/null 248>&1 >&2;} ` +
-			`<&"${__dshell_in-255}" >&"${__dshell_out-255}" 2>&"${__dshell_err-255}"`
-	)
-	return next + s.interruptible(run) + "\n"
+// Repair returns what to send on the channel to a shell that has lost dshell's functions.
+func (s *Shell) Repair() []byte { return append([]byte("\n"), s.setUp("")...) }
+
+func (s *Shell) setUp(then string) []byte {
+	script := s.load(guardScript) + s.load(channelScript) + then
+	return append(appendStatement(nil, `\builtin eval `, script, ";"), s.CallLine()...)
 }
 
-// Send returns what to send on the channel to run command: first at once, and then when it has begun.
-// The parser reads ahead, so it must not be given the next call line too early. Ids must rise.
+// CallLine returns the line that waits for a command, runs it and reports its end.
+func (s *Shell) CallLine() []byte {
+	tty := strconv.Itoa(s.TTY)
+	streams := `<&"${__dshell_in-` + tty + `}" >&"${__dshell_out-` + tty + `}" 2>&"${__dshell_err-` + tty + `}"`
+	// The command may have removed dshell's functions.
+	bareReport := `\builtin printf '\033` + markers.SignalIntro(s.Token) + `end;0;0;;;%s;whole;;\a' "$__dshell_last" >&` + tty
+	run := `{ ${__dshell_shadowed:+"builtin"} \eval -- "$__dshell_command";` +
+		`{ __dshell_last[0]=$?;\__dshell_leave whole "$-"||` + bareReport + `;} &>/dev/null;` +
+		`{ \__dshell_keep end;} 8>&1 9>&2 &>/dev/null;} ` + streams
+	return []byte(`\__dshell_cut "$?" "$-" "${PIPESTATUS[*]-}";\__dshell_next "$@"&&` + s.interruptible(run) + "\n")
+}
+
+// Send returns what to send to a shell that is ready. The next call line has to follow once the
+// command has begun: any sooner, `read` or the parser might take what is meant for the other.
 //
 // Stash puts text where only a path leads to it, and returns that, or "".
-func (s *Shell) Send(id int, command string, stash func(text string) string) (first, then []byte) {
-	script, errtrace := s.guard(command)
-	code := s.chooseInput(strings.Contains(command, "exec ")) + errtrace
-	take := "__dshell " + strconv.Itoa(id) + " "
-	if len(command) > maxRead {
+func (s *Shell) Send(c Command, stash func(text string) string) []byte {
+	arguments := strconv.Itoa(c.ID) + " " + quote(chooseEditor(c.Options)+s.reopen(c.Input)+s.prelude(c, false)) + " "
+	take, text := "__dshell "+arguments, c.Text
+	if len(text) > maxRead {
 		// A substitution drops trailing newlines, so those still go by the channel.
-		body := strings.TrimRight(command, "\n")
+		body := strings.TrimRight(text, "\n")
 		if path := stash(body); path != "" {
-			take, command = "__dshell_fetch "+strconv.Itoa(id)+" "+path+" ", command[len(body):]
+			take, text = "__dshell_fetch "+arguments+path+" ", text[len(body):]
 		}
 	}
-	out := make([]byte, 0, len(command)+len(command)/2+1024)
-	if script == "" && len(command) <= maxRead {
-		return append(appendStatement(out, code+take, command, "\n"), s.CallLine()...), nil
+	out := make([]byte, 0, len(text)+len(text)/2+1024)
+	if len(text) <= maxRead {
+		return appendStatement(out, take, text, readEnd)
 	}
-	out = append(out, '\n')
-	if script != "" {
-		out = appendStatement(out, `\builtin eval `, script, "\n")
-	}
-	return append(appendStatement(out, code+take, command, ";"), s.CallLine()...), []byte(s.CallLine())
+	return append(appendStatement(append(out, '\n'), take, text, ";"), s.CallLine()...)
 }
 
-// chooseInput returns the code that sets a blind shell's next input. Only a new shell gets the real one.
-func (s *Shell) chooseInput(forShell bool) string {
-	switch {
-	case !s.Blind:
+// Release returns what to send to a shell that is ready, to make it read its terminal again.
+// Where there is none, it reads the pipe at the path input.
+func (s *Shell) Release(options Options, input string) []byte {
+	return appendStatement(nil, chooseEditor(options)+s.reopen(input)+`\__dshell_release `, options.set(true), readEnd)
+}
+
+func (s *Shell) reopen(input string) string {
+	if input == "" {
 		return ""
-	case forShell:
-		return "__dshell_in=228; "
 	}
-	return "__dshell_in=227; "
+	return `\__dshell_reopen ` + quote(input) + " " + quote(s.Paths.Output) + ";"
 }
 
-// Release returns what to send on the channel to make the top shell read its terminal again.
-func (s *Shell) Release() []byte { return []byte("\n" + s.chooseInput(true) + "\\__dshell_release\n") }
+// chooseEditor leaves it to __dshell_next to turn line editing on: inside an eval, that would change what the eval reads.
+func chooseEditor(options Options) string { return "__dshell_editor=" + options.Editor + ";" }
 
 // appendStatement appends a statement that ends in quoted text. If an interrupt makes bash drop
 // its start, the rest is a syntax error and nothing of it runs: the last quote closes what would

@@ -27,3 +27,6 @@ func appendEscaped(out []byte, text string) []byte {
 	}
 	return out
 }
+
+// quote returns text as one word of bash's.
+func quote(text string) string { return string(appendEscaped([]byte("$'"), text)) + "'" }

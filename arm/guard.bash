@@ -1,52 +1,133 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2064
 #
-# Keeps the shell alive under errexit. Where bash is about to exit, a trap notes the status and
-# makes bash drop the line instead. A failed command gets there by the ERR trap; a failed
-# expansion skips that and gets there by the EXIT trap. The user may want both traps too, so
-# `trap` becomes a function that puts the user's action inside dshell's.
+# Makes a call end like a script, and keeps the shell. `exit` is a function, and errexit runs the
+# ERR trap first; both then make bash drop the line. Where bash runs no ERR trap, as in a
+# function, it starts to exit, and the EXIT trap leaves a checkpoint for a successor. The user
+# may want these traps too, so `trap` is a function that keeps the user's actions in variables.
 #
-# The token in each trap's text lets dshell drop what `set -v` echoes of it.
+# Variable               Holds
+# __dshell_guarded       Set while a command runs whose exit is to end only the call.
+# __dshell_stopped       "STATUS;HOW", once the line is being dropped.
+# __dshell_on_NAME       The user's action for EXIT, ERR, DEBUG, RETURN or URG; a dash for none.
+# __dshell_cleanup       The EXIT action that this call has set. The next call makes it __dshell_on_EXIT.
+# __dshell_had_ERR       The ERR action as the call began.
+# __dshell_relayed       Set if output passes through a process, and so may lag.
+#
+# Descriptor 19 is the real standard error, while 2 hides these lines from xtrace.
 
-builtin set -E # else bash 3.2 hides the ERR trap from a substitution
-__dshell_found=$(trap -p EXIT ERR)
-__dshell_on_exit='' __dshell_stopped=
-# With no action of the user's, only `case` runs, which leaves $_ and PIPESTATUS alone.
-__dshell_err_alone='{ case $SHELLOPTS in *errexit*) \__dshell_failed "$?" && :; \__dshell_halt @TOKEN@;; esac; } 2>/dev/null'
-__dshell_err_head='{ \__dshell_failed "$?" @TOKEN@ && :; } 2>/dev/null; '
-__dshell_err_tail=$'\n{ \\__dshell_halt @TOKEN@; } 2>/dev/null'
-__dshell_exit_head='{ \__dshell_dying "$?" "$BASH_COMMAND" @TOKEN@ && :; } 2>/dev/null; '
+# These change while the user's options are on, and `set -a` exports no array.
+builtin declare -a __dshell_guarded __dshell_stopped __dshell_cleanup __dshell_relayed __dshell_action __dshell_status __dshell_failure
+builtin declare -a __dshell_name __dshell_text __dshell_condition __dshell_on_EXIT __dshell_on_ERR __dshell_on_DEBUG __dshell_on_RETURN __dshell_on_URG
+__dshell_stopped='' __dshell_guarded=''
 
-# A subshell has to exit as usual. Bash 3.2 has no BASHPID.
-__dshell_at_top() { [[ ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} == "$$" ]]; }
+# A subshell has to exit as usual, and so has a script that was given these functions. Bash 3.2 has no BASHPID.
+__dshell_at_top() { [[ $- == *i* && ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} == "$$" ]]; }
 
+__dshell_return() { builtin return "$1"; }
+
+# Runs the EXIT action that this call has set, with $1 as $?.
+__dshell_clean_up() {
+  [[ ${__dshell_cleanup--} != - ]] || builtin return 0
+  __dshell_action=$__dshell_cleanup
+  builtin unset '__dshell_cleanup[0]'
+  __dshell_return "$1" && ((1))
+  builtin eval -- "$__dshell_action"$'\n\n{ ((1)); } 2>/dev/null' 2>&19 19>&-
+}
+
+# Ends the call with status $1, for the reason $2. Every bash answers too many arguments by dropping the whole line, from any depth.
+__dshell_stop() {
+  __dshell_stopped="$1;$2"
+  [[ ! -p /dev/fd/1 || /dev/fd/1 -ef /dev/fd/@TTY@ ]] || __dshell_relayed=p
+  __dshell_clean_up "$1"
+  builtin set +e
+  builtin shift 1 1
+}
+
+# $1 is $?, and the rest are exit's arguments.
+__dshell_exit() {
+  __dshell_status=$1
+  builtin shift
+  if [[ ${__dshell_guarded-} == all ]] && __dshell_at_top; then
+    if (($#)); then
+      (builtin exit "$@") 2>&19 && __dshell_status=0 || __dshell_status=$?
+    elif [[ ${__dshell_stopped-} ]]; then
+      __dshell_status=${__dshell_stopped%;*}
+    fi
+    __dshell_stop "$__dshell_status" exit
+  fi
+}
+
+# Chooses the user's ERR action. $1 is $?, and $2 is $_. Bash runs no trap for an eval that began without one.
 __dshell_failed() {
-  if [[ -o errexit ]] && __dshell_at_top; then
-    builtin set +e
-    __dshell_stopped=$1
-  fi
+  __dshell_failure=$1 __dshell_action=${__dshell_on_ERR--}
+  if [[ $__dshell_action == - || (${__dshell_had_ERR-} == - && $2 == "${__dshell_command-}") ]]; then __dshell_action=; fi
   builtin return "$1"
 }
 
-# Every bash answers too many arguments by dropping the whole line, from any depth.
-__dshell_halt() {
-  if [[ ${__dshell_stopped-} ]] && __dshell_at_top; then builtin shift 1 1; fi
+__dshell_errexit() {
+  if [[ -o errexit && ${__dshell_guarded-} ]] && __dshell_at_top; then __dshell_stop "$__dshell_failure" errexit; fi
 }
 
-# A halt cannot hold up a real exit, but would skip the user's action. $2 is the last command,
-# which after a real exit is that or, once it has been unwound, dshell's eval.
+# An interrupt may have dropped the line already.
+__dshell_abort() {
+  if [[ ${__dshell_guarded-} && ! ${__dshell_stopped-} && ! /dev/fd/0 -ef @CHANNEL@ ]]; then __dshell_stop 130 cut; fi
+}
+
+# Unsets the local variables of the functions that have failed. The trace attribute, which means nothing, marks the globals.
+__dshell_drop_locals() {
+  builtin set +eu
+  builtin mapfile -t __dshell_names < <(builtin compgen -v)
+  for __dshell_name in "${__dshell_names[@]}"; do
+    [[ $__dshell_name != __dshell* ]] && builtin test ! -R "$__dshell_name" && builtin declare -gt "$__dshell_name" || builtin continue
+    while builtin test -v "$__dshell_name" && [[ ${!__dshell_name@a} != *t* ]]; do builtin unset -v "$__dshell_name" || builtin break; done
+    builtin declare -g +t "$__dshell_name"
+  done
+  ((1))
+}
+
+# $1 is $?, and $2 the last command: an exit or, once that has been unwound, dshell's eval. Any other means a fatal
+# signal. From $4 on come the arguments of the shell, or of the function that has failed.
 __dshell_dying() {
-  if [[ -o errexit && ! ($__dshell_on_exit && (" $2 " == *[\ \\]exit\ * || $2 == *__dshell_command*)) ]]; then
-    # Bash 3.2 has not set $? yet.
-    __dshell_failed $((BASH_VERSINFO[0] < 4 || $1 == 0 ? 1 : $1)) || __dshell_halt
+  __dshell_status=$1
+  if [[ ${__dshell_guarded-} && (-o errexit || $2 == *exit* || $2 == *__dshell_command*) ]]; then
+    builtin shift 3
+    ((${#FUNCNAME[@]} < 2)) || builtin set -- ${__dshell_arguments+"${__dshell_arguments[@]}"}
+    if [[ ${__dshell_guarded-} == all && -p @CHECKPOINTS@ ]]; then
+      __dshell_action=${__dshell_cleanup--}
+      builtin unset '__dshell_cleanup[0]'
+      if ((${#FUNCNAME[@]} > 1 && BASH_VERSINFO[0] * 10 + BASH_VERSINFO[1] >= 44)); then
+        __dshell_text=$(__dshell_drop_locals && __dshell_checkpoint "$@" >>@CHECKPOINTS@) && ((1))
+      else
+        __dshell_checkpoint "$@" >>@CHECKPOINTS@ && ((1))
+      fi
+      [[ $__dshell_action == - ]] || __dshell_cleanup=$__dshell_action
+    fi
+    __dshell_text=
+    for __dshell_fd in 3 4 5 6 7 8 9; do [[ ! -e /dev/fd/$__dshell_fd ]] || __dshell_text+=$__dshell_fd; done
+    builtin printf '\033@INTRO@dying;@LEVEL@;%s;%s\a' "$-" "$__dshell_text" >&@TTY@ || ((1))
+    # After a failed expansion the line can still be dropped. Bash 3.2 has not set $? for that.
+    [[ ! -o errexit ]] || __dshell_stop $((__dshell_status ? __dshell_status : 1)) errexit
+  elif [[ ! ${__dshell_cleanup+set} ]]; then
+    __dshell_cleanup=${__dshell_on_EXIT--}
   fi
-  builtin return "$1"
+  __dshell_guarded=
+  __dshell_clean_up "$__dshell_status"
 }
 
-# A halt may have used up the EXIT trap. It also leaves bash believing that a trap is running,
-# until a CHLD trap has run to its end, or on bash 3.2 any trap.
+# Sets dshell's trap for $1. With no action of the user's, only `case` runs, which leaves $_ and PIPESTATUS alone.
+__dshell_arm() {
+  case $1 in
+    EXIT) builtin trap -- @EXIT_TRAP@ EXIT ;;
+    ERR) builtin trap -- @ERR_TRAP@ ERR ;;
+    URG) builtin trap -- @URG_TRAP@ URG ;;
+  esac
+}
+
+# A dropped line may have used up the EXIT trap. It also leaves bash believing that a trap is
+# running, until a CHLD trap has run to its end, or on bash 3.2 any trap.
 __dshell_recover() {
   __dshell_stopped=
-  builtin trap -- "$__dshell_exit_head$__dshell_on_exit" EXIT
+  __dshell_arm EXIT
   ((BASH_VERSINFO[0] >= 4)) || builtin trap 'builtin trap - RETURN' RETURN
   if [[ ! $(builtin trap -p CHLD) ]]; then
     builtin trap '((1))' CHLD
@@ -55,73 +136,137 @@ __dshell_recover() {
   fi
 }
 
+# Sets __dshell_name to the name of the condition $1 if its action is kept in a variable, else to nothing.
+__dshell_trap_name() {
+  case $1 in
+    0 | [Ee][Xx][Ii][Tt] | SIGEXIT) __dshell_name=EXIT ;;
+    [Ee][Rr][Rr]) __dshell_name=ERR ;;
+    [Dd][Ee][Bb][Uu][Gg]) __dshell_name=DEBUG ;;
+    [Rr][Ee][Tt][Uu][Rr][Nn]) __dshell_name=RETURN ;;
+    @URG@ | [Uu][Rr][Gg] | SIGURG) __dshell_name=URG ;;
+    *) __dshell_name= ;;
+  esac
+}
+
+# $1 is -p or -P, and the rest are conditions.
 __dshell_list_traps() {
-  builtin local text bare="trap -- '' EXIT"$'\n'
-  text=$(builtin trap "$@" 2>&9 && builtin echo .) || builtin return
-  text=${text//"trap -- '$__dshell_err_alone' ERR"$'\n'/}
-  text=${text//"$__dshell_err_head"/} text=${text//"$__dshell_err_tail"/} text=${text//"$__dshell_exit_head"/}
-  text=${text//"$bare"/}
-  builtin printf %s "${text%.}"
-}
-
-# Sets EXIT and ERR, and leaves the caller's `others` and `action` ready for the builtin.
-__dshell_set_traps() {
-  builtin local signal own="$action"
-  [[ $own != - ]] || own=
-  for signal; do
-    case $signal in
-      0 | [Ee][Xx][Ii][Tt] | SIGEXIT)
-        if __dshell_at_top; then
-          __dshell_on_exit=$own
-          builtin trap -- "$__dshell_exit_head$own" EXIT
-          builtin continue
-        fi
-        ;;
-      [Ee][Rr][Rr])
-        if [[ $own ]]; then
-          builtin trap -- "$__dshell_err_head$own$__dshell_err_tail" ERR
-        else
-          builtin trap -- "$__dshell_err_alone" ERR
-        fi
-        builtin continue
-        ;;
-      [Rr][Ee][Tt][Uu][Rr][Nn])
-        # It would fire as `trap` returns, so a stand-in fires then, and sets it.
-        __dshell_on_return=$own returning=1
-        builtin continue
-        ;;
-      # A function cannot remove its caller's DEBUG trap, only empty it.
-      [Dd][Ee][Bb][Uu][Gg]) (($# > 1)) || action=$own ;;
-    esac
-    others[${#others[@]}]=$signal
+  builtin local __dshell_option="$1" __dshell_quote="'\\''" __dshell_errors=19 __dshell_result=0 __dshell_number
+  builtin shift
+  if ((!$#)); then
+    for ((__dshell_number = 0; __dshell_number <= 64; __dshell_number++)); do builtin set -- "$@" "$__dshell_number"; done
+    builtin set -- "$@" DEBUG ERR RETURN
+    __dshell_errors=2
+  fi
+  while (($#)); do
+    __dshell_trap_name "$1"
+    __dshell_text=__dshell_on_$__dshell_name
+    [[ $__dshell_name != EXIT || ! ${__dshell_cleanup+set} ]] || __dshell_text=__dshell_cleanup
+    __dshell_text=${!__dshell_text--}
+    if [[ ! $__dshell_name ]]; then
+      builtin trap "$__dshell_option" -- "$1" 2>&"$__dshell_errors" || __dshell_result=$((__dshell_errors == 19))
+    elif [[ $__dshell_text != - && $__dshell_option == -p ]]; then
+      __dshell_text=${__dshell_text//\'/"$__dshell_quote"}
+      builtin printf "trap -- '%s' %s\n" "$__dshell_text" "${__dshell_name/URG/SIGURG}"
+    elif [[ $__dshell_text != - ]]; then
+      builtin printf '%s\n' "$__dshell_text"
+    fi
+    builtin shift
   done
+  builtin return "$__dshell_result"
 }
 
-# POSIX mode allows no function of this name.
+# Sets the action $1 for the condition $2, or leaves that to `trap`, since a deeper function's DEBUG and RETURN traps would not last.
+__dshell_set_trap() {
+  __dshell_trap_name "$2"
+  case $__dshell_name in
+    '')
+      builtin trap -- "$1" "$2" 2>&19 || __dshell_result=$?
+      if [[ ${__dshell_guarded-} && ($2 == 2 || $2 == *[Ii][Nn][Tt]) ]] && __dshell_at_top; then
+        [[ $1 == - ]] && __dshell_text=untrapped || __dshell_text=trapped
+        builtin printf '\033@INTRO@%s;@LEVEL@\a' "$__dshell_text" >&@TTY@ || ((1))
+      fi
+      ;;
+    EXIT)
+      __dshell_cleanup=$1
+      if __dshell_at_top; then __dshell_arm EXIT; else builtin trap -- "$1" EXIT; fi
+      ;;
+    ERR)
+      __dshell_on_ERR=$1
+      __dshell_arm ERR
+      ;;
+    URG)
+      __dshell_on_URG=$1
+      if [[ $1 == - ]]; then __dshell_arm URG; else builtin trap -- "$1" URG; fi
+      ;;
+    DEBUG) __dshell_on_DEBUG=$1 __dshell_debug=1 ;;
+    RETURN) __dshell_on_RETURN=$1 __dshell_returning=1 ;;
+  esac
+}
+
+# POSIX mode allows no functions of these names.
 if [[ ! -o posix ]]; then
-  # Descriptor 9 is the real stderr, while 2 hides these lines from xtrace.
+  function exit {
+    { __dshell_exit "$?" "$@"; } 19>&2 2>/dev/null
+    # Between calls it can only come from a trap or a hook.
+    if { [[ /dev/fd/0 -ef @CHANNEL@ ]] && __dshell_at_top; } 2>/dev/null; then builtin return 0; fi
+    # Either way, $? is as it was.
+    if { __dshell_return "$__dshell_status"; } 2>/dev/null; then builtin exit "$@"; else builtin exit "$@"; fi
+  }
+
   function trap {
-    builtin local action=- returning='' others
-    others=()
+    builtin local __dshell_new=- __dshell_result=0 __dshell_debug='' __dshell_returning=''
+    [[ $# != 1 || $1 != -- ]] || builtin shift
     case ${1--p} in
       --) builtin shift ;;
-      -?*) action= ;;
+      -[pP])
+        __dshell_new=${1--p}
+        builtin shift $(($# > 0))
+        [[ ${1-} != -- ]] || builtin shift
+        __dshell_list_traps "$__dshell_new" "$@" && builtin return 0 || builtin return 1
+        ;;
+      -?*) builtin trap "$@" 2>&19 && builtin return 0 || builtin return "$?" ;;
     esac
-    if [[ ! $action || $# == 0 ]]; then
-      __dshell_list_traps "$@"
-      builtin return
-    fi
     if [[ $# -gt 1 && ($1 == '' || $1 == *[^0-9]*) ]]; then
-      action=$1
+      __dshell_new=$1
       builtin shift
+    elif [[ $# == 1 ]]; then
+      # One word that is no condition gets bash's own complaint.
+      builtin trap -p -- "$1" >/dev/null || { builtin trap -- "$1" 2>&19 && builtin return 0 || builtin return "$?"; }
     fi
-    __dshell_set_traps "$@"
-    [[ ! $returning ]] || builtin trap '{ builtin trap -- "$__dshell_on_return" RETURN; } 2>/dev/null' RETURN
-    ((${#others[@]} == 0)) || builtin trap -- "$action" "${others[@]}" 2>&9
-  } 9>&2 2>/dev/null
+    for __dshell_condition; do __dshell_set_trap "$__dshell_new" "$__dshell_condition"; done
+    # A function cannot remove its caller's DEBUG or RETURN trap, only empty it. The latter would fire
+    # as `trap` returns, so a stand-in fires then, and sets it.
+    [[ $__dshell_new != - ]] || __dshell_new=
+    if [[ $__dshell_returning ]]; then
+      __dshell_text=$__dshell_new
+      builtin trap '{ builtin trap -- "$__dshell_text" RETURN; } 2>/dev/null' RETURN
+    fi
+    if [[ $__dshell_debug ]]; then
+      # Bash 3.2 puts the caller's back, unless the function is traced.
+      ((BASH_VERSINFO[0] >= 4)) || if [[ $__dshell_new ]]; then builtin declare -ft trap; else builtin declare -f +t trap; fi
+      { builtin trap -- "$__dshell_new" DEBUG && builtin return "$__dshell_result"; } >/dev/null
+    fi
+    builtin return "$__dshell_result"
+  } 19>&2 2>/dev/null
 fi
 
-builtin trap -- "$__dshell_exit_head" EXIT
-builtin trap -- "$__dshell_err_alone" ERR
-builtin eval "${__dshell_found//trap -- - /: }" # POSIX mode lists unset traps too
-builtin unset __dshell_found
+# Takes over the actions that a start-up file has set. Its arguments are the words of `trap -p`'s line.
+__dshell_adopt() {
+  case $3 in
+    *@TOKEN@*) ;;
+    *) builtin eval "__dshell_on_${4#SIG}=\$3" ;;
+  esac
+}
+if [[ ! ${__dshell_on_ERR+set} ]]; then
+  __dshell_on_EXIT=- __dshell_on_ERR=- __dshell_on_DEBUG=- __dshell_on_RETURN=- __dshell_on_URG=-
+  # A substitution would hide these from the listing on some versions.
+  if ((BASH_VERSINFO[0] < 4)); then builtin set -ET; fi
+  for __dshell_name in EXIT ERR DEBUG RETURN; do
+    __dshell_text=$(builtin trap -p "$__dshell_name")
+    [[ $__dshell_text != trap* ]] || builtin eval "__dshell_adopt $__dshell_text"
+  done
+  builtin set +ET
+fi
+__dshell_arm EXIT
+builtin trap -- @ERR_TRAP@ ERR
+[[ $__dshell_on_URG != - ]] || __dshell_arm URG

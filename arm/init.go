@@ -14,6 +14,9 @@ type InitFinder struct {
 	done bool
 }
 
+// Stop notes that the session has gone on without one.
+func (f *InitFinder) Stop() { f.done = true }
+
 // Feed takes the next keys. If the init line ends in them, it returns its terminator's offset, else -1.
 func (f *InitFinder) Feed(keys []byte) int {
 	if f.done {

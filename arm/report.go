@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -9,32 +10,44 @@ import (
 
 // A Report is what a shell tells dshell in a private signal.
 type Report struct {
-	Kind Kind
+	Kind    Kind
+	Options *Options // nil if it does not say
 
 	// For Greeted.
-	PID     int
-	Version histexpand.Version
+	PID         int
+	Version     histexpand.Version
+	Interactive bool
+	MaxFiles    int
 
-	// For Begun and Ended.
+	// For the others.
 	Level, ID int
 
-	// For Ended.
-	Status                       int
-	How                          How
-	Histexpand, Extglob, Errexit bool
-}
+	// For Ended and Ready.
+	Status       int
+	How          How
+	Extglob      bool
+	Relayed      bool // output passes through a process, and may come after the report
+	ErrorsHidden bool // standard error is redirected
 
-// Forgotten is the ID that a shell reports if its command has unset dshell's variables.
-const Forgotten = -1
+	// For Dying, which also has How.
+	Descriptors []int
+}
 
 // Kind says what a Report is about.
 type Kind string
 
 // The kinds of Report.
 const (
-	Greeted Kind = "hello"
-	Begun   Kind = "begun"
-	Ended   Kind = "end"
+	Greeted  Kind = "hello"
+	Begun    Kind = "begun"
+	Ended    Kind = "end"
+	Ready    Kind = "ready"    // it has left a checkpoint and waits on the channel; the rest repeats Ended
+	Released Kind = "released" // it has left the channel for its terminal
+	Dying    Kind = "dying"    // it has begun to exit, which was to end only the call
+
+	// These follow a change to the trap for SIGINT.
+	TrappedInterrupt   Kind = "trapped"
+	UntrappedInterrupt Kind = "untrapped"
 )
 
 // How says in which way a call ended.
@@ -44,15 +57,21 @@ type How string
 const (
 	Whole   How = "whole"   // eval returned
 	Cut     How = "cut"     // bash dropped the line, as after an interrupt
-	Errexit How = "errexit" // the guard stopped it
+	Exit    How = "exit"    // the command ran exit
+	Errexit How = "errexit" // a command failed under set -e
 )
 
 // fieldCounts gives each kind's length. The fields are:
 //
-//	hello;PID;BASH_VERSION
+//	hello;PID;BASH_VERSION;$-;SHELLOPTS;ulimit -n
 //	begun;LEVEL;ID
-//	end;LEVEL;ID;status of `shopt -q extglob`;STATUS;HOW;$-;SHELLOPTS
-var fieldCounts = map[Kind]int{Greeted: 3, Begun: 3, Ended: 8}
+//	end;LEVEL;ID;status of `shopt -q extglob`;STREAMS;STATUS;HOW;$-;SHELLOPTS
+//	released
+//	trapped;LEVEL
+//	dying;LEVEL;$-;DESCRIPTORS, a digit each
+//
+// STREAMS has p for Relayed and e for ErrorsHidden.
+var fieldCounts = map[Kind]int{Greeted: 6, Begun: 3, Ended: 9, Ready: 9, Released: 1, Dying: 4, TrappedInterrupt: 2, UntrappedInterrupt: 2}
 
 // ParseReport reads a signal's text. A prompt that a command prints unexpanded is not a report.
 func ParseReport(text string) (report Report, ok bool) {
@@ -67,18 +86,35 @@ func ParseReport(text string) (report Report, ok bool) {
 		ok = ok && err == nil
 		return n
 	}
-	if report.Kind == Greeted {
-		report.PID = number(fields[1])
+	switch report.Kind {
+	case Greeted:
+		report.PID, report.Interactive = number(fields[1]), strings.Contains(fields[3], "i")
 		report.Version, _ = histexpand.ParseVersion(fields[2]) // other shells have none
-		return report, ok
-	}
-	report.Level, report.ID = number(fields[1]), number(fields[2])
-	if report.Kind == Ended {
-		report.Status, report.How = number(fields[4]), How(fields[5])
-		// With history off, bash expands nothing. With histchars set, the rule does not know what it would do.
-		options := ":" + fields[7] + ":"
-		report.Histexpand = strings.Contains(fields[6], "H") && strings.Contains(options, ":history:") && !strings.Contains(options, ":histchars:")
-		report.Extglob, report.Errexit = fields[3] == "0", strings.Contains(fields[6], "e")
+		report.Options = new(parseOptions(fields[3], fields[4]))
+		var err error
+		if report.MaxFiles, err = strconv.Atoi(strings.TrimSpace(fields[5])); err != nil {
+			report.MaxFiles = math.MaxInt // "unlimited"
+		}
+	case Dying:
+		report.Level, report.How = number(fields[1]), Exit
+		if strings.Contains(fields[2], "e") {
+			report.How = Errexit
+		}
+		for _, digit := range fields[3] {
+			report.Descriptors = append(report.Descriptors, number(string(digit)))
+		}
+	case TrappedInterrupt, UntrappedInterrupt:
+		report.Level = number(fields[1])
+	case Begun:
+		report.Level, report.ID = number(fields[1]), number(fields[2])
+	case Ended, Ready:
+		report.Level, report.ID = number(fields[1]), number(fields[2])
+		report.Relayed, report.ErrorsHidden = strings.Contains(fields[4], "p"), strings.Contains(fields[4], "e")
+		report.Status, report.How = number(fields[5]), How(fields[6])
+		if report.Extglob = fields[3] == "0"; fields[7] != "" {
+			report.Options = new(parseOptions(fields[7], fields[8]))
+			report.Options.Extglob = report.Extglob
+		}
 	}
 	return report, ok
 }

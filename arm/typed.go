@@ -6,39 +6,32 @@ import "strconv"
 // 1,024 bytes that a terminal in canonical mode takes on macOS.
 const typedChunk = 200
 
+const typedEnd = `{ \__dshell_end "$?" "$-" "${SHELLOPTS-}"; } 2>/dev/null`
+
 // Setup returns what to type to make a shell ready for Type.
-func (s *Shell) Setup(disarm bool) []byte {
-	var out []byte
+func (s *Shell) Setup() []byte {
+	out := []byte(` \set +aeuvx` + "\n")
+	script := s.load(typedScript)
 	if s.Version.IsBash() {
 		// Readline is slow, and history would store each line. Job control is off where there is no terminal.
-		out = append(out, ` \set +o emacs +o vi +o history; [[ $- != *i* ]] || \set -m`...)
-		if disarm {
-			out = append(out, `; \`+Disarm...)
-		}
-		out = append(out, '\n')
+		out = append(out, ` \set +H +o emacs +o vi +o history; [[ $- != *i* ]] || \set -m`+"\n"...)
+		script = s.load(guardScript) + script
 	}
-	out = s.appendAssignment(out, s.load(typedScript)+s.mend())
-	return append(out, `; \eval "$__dshell_command"; \__dshell_end 0 "$-"`+"\n"...)
+	return append(s.appendAssignment(out, script), `; \eval "$__dshell_command"; `+typedEnd+"\n"...)
 }
 
-// Type returns what to type to run command.
-func (s *Shell) Type(id int, command string) []byte {
-	out := []byte(` \__dshell_park "$-";`)
-	script, errtrace := s.guard(command)
-	if script != "" {
-		out = append(s.appendAssignment(out, script), `; \builtin eval "$__dshell_command";`...)
-	}
-	out = append(out, errtrace...)
+// Type returns what to type to run c. A nested shell is one that `exit` leaves.
+func (s *Shell) Type(c Command, nested bool) []byte {
 	run := `\eval "$__dshell_command"`
 	if s.Version.IsBash() {
 		run = `\eval -- "$__dshell_command"`
 	}
-	run = s.interruptible(`\__dshell_begin ` + strconv.Itoa(id) + "; " + run + `; { \__dshell_end "$?" "$-"; } 2>/dev/null`)
-	return append(s.appendAssignment(out, command), "; "+run+"\n"...)
+	run = s.interruptible(`\__dshell_begin ` + strconv.Itoa(c.ID) + "; " + s.prelude(c, nested) + "; " + run + "; " + typedEnd)
+	return append(s.appendAssignment([]byte(` \__dshell_park;`), c.Text), "; "+run+"\n"...)
 }
 
 // Fence returns what to type after a whole call. The shell discards what it reads up to there.
-func (s *Shell) Fence() []byte { return []byte("\n: " + s.Token + "\n") }
+func (s *Shell) Fence() []byte { return []byte(":" + s.Token + "\n") }
 
 // appendAssignment appends code that sets __dshell_command to text.
 func (s *Shell) appendAssignment(out []byte, text string) []byte {

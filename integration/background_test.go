@@ -2,6 +2,7 @@ package integration
 
 import (
 	"os"
+	"syscall"
 	"testing"
 )
 
@@ -32,13 +33,14 @@ func TestBackgroundOutputIsKept(t *testing.T) {
 func TestCommandEndsAfterItsCall(t *testing.T) {
 	eachSide(t, func(t *testing.T, l launch) {
 		for command, want := range map[string]string{
-			"echo next":      `^dshell: the earlier command has ended, with status 4.\nlate\ndshell: [^\n]*\nnext$`,
+			"echo next":      `^dshell: job 1 [^\n]*has ended, with status 4[^\n]*\nlate\ndshell: [^\n]*\nnext$`,
 			"dshell_wait":    `^late\n\[exit code: 4\]$`,
 			"dshell_input x": `^late\ndshell: [^\n]*no input.\n\[exit code: 4\]$`,
 		} {
 			l.home = newHome(t)
 			s := l.with("--yield-after=300ms").start(t)
-			s.expect("mkfifo go; PROMPT_COMMAND='sleep 0.1; touch done'; cat go; echo late; (exit 4)", like("still running"))
+			must(t, syscall.Mkfifo(l.home+"/go", 0o600))
+			s.expect("PROMPT_COMMAND='sleep 0.1; touch done'; cat go; echo late; (exit 4)", like("still running"))
 			release(t, l.home)
 			s.expect(command, like(want))
 			s.expect("dshell_wait", like("nothing is running"))

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"dshell/internal/client"
 )
 
 // installPackages runs npm in a folder, unless its lock file is the one that was last installed.
@@ -108,6 +110,7 @@ type harnessSetup struct {
 
 // open returns a function that makes one tool call, and gives the text that the model would read.
 func (h harnessSetup) open(t *testing.T) func(command string) string {
+	slow(t)
 	need(t, "node", "npm")
 	must(t, startBridge())
 	env := map[string]string{}
@@ -124,6 +127,7 @@ func (h harnessSetup) open(t *testing.T) func(command string) string {
 	}).ID
 	t.Cleanup(func() { ask(t, map[string]any{"verb": "close", "shell": id}) })
 	return func(command string) string {
-		return ask(t, map[string]any{"verb": "call", "shell": id, "command": command}).Text
+		// The harness leaves its prompt in the result of a call that is handed back.
+		return strings.TrimSuffix(ask(t, map[string]any{"verb": "call", "shell": id, "command": command}).Text, "\n"+client.Prompt)
 	}
 }

@@ -22,9 +22,6 @@ func TestErrexitStopsWhereAScriptWould(t *testing.T) {
 	eachBash(t, func(t *testing.T, b realBash) {
 		home := newHome(t)
 		for _, command := range commands {
-			if command == "command false" && b.version.String() == "5.0" {
-				continue // that bash runs no ERR trap for it, as the limits say
-			}
 			script := "set -euo pipefail\nexec 2>/dev/null\necho before\n" + command + "\necho after"
 			oracle := exec.Command(b.path)
 			oracle.Dir, oracle.Stdin = home, strings.NewReader(script)
@@ -35,7 +32,7 @@ func TestErrexitStopsWhereAScriptWould(t *testing.T) {
 			}
 			s := launch{bash: b, home: home}.with("--arm").start(t)
 			result := s.Call(script)
-			got := like(`dshell: errexit.*`).ReplaceAllString(result.Text+"\n", "")
+			got := like(`(?m)^dshell: [^\n]*\n`).ReplaceAllString(result.Text+"\n", "")
 			if result.Exited || got != string(want) || result.Status != status {
 				t.Errorf("%s: got %q, want %q and status %d", command, result, want, status)
 			}

@@ -6,12 +6,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"dshell/internal/client"
+	"dshell/proxy/probe"
 	"dshell/wrapper"
 )
 
@@ -45,17 +47,12 @@ func TestNothingOutlivesDshell(t *testing.T) {
 			"killed":       func(s shell) { must(t, syscall.Kill(s.PID(), syscall.SIGKILL)) },
 			"harness gone": func(s shell) { s.Close() },
 		} {
-			for _, busy := range []string{"echo started", sleeper, "trap '' HUP; echo started; while :; do :; done"} {
+			for _, busy := range []string{": >started", sleeper, "trap '' HUP; : >started; while :; do :; done"} {
 				s := l.start(t)
 				saved := savedPath(s.Call("seq 9000").Text)
 				pids := family(t, s)
-				if strings.Contains(busy, "HUP") {
-					// Such a bash would not end its job either.
-					defer func(job int) { _ = syscall.Kill(job, syscall.SIGKILL) }(atoi(t, pids[0]))
-					pids = pids[1:]
-				}
-				s.Send(busy)
-				s.AwaitText("started")
+				pids = append(pids, s.Call("(sleep 60 & echo $!)").Text)
+				s.sendAndAwaitStart(busy)
 				end(s)
 				for _, pid := range pids {
 					eventually(t, name+", "+busy+": "+pid+" has ended", func() bool { return !alive(pid) })
@@ -66,10 +63,12 @@ func TestNothingOutlivesDshell(t *testing.T) {
 	})
 }
 
-func TestDetachedJobOutlivesDshell(t *testing.T) {
+// The harness ends a plain bash's whole session, and so spares only a daemon that has left that.
+func TestDaemonOutlivesDshell(t *testing.T) {
+	need(t, "python3")
 	eachSide(t, func(t *testing.T, l launch) {
 		s := l.start(t)
-		pid := s.Call("{ nohup sleep 60 >/dev/null & } 2>/dev/null; disown; sleep 0.1; echo $!").Text
+		pid := s.Call("python3 -c 'import subprocess as s; print(s.Popen([\"sleep\", \"60\"], start_new_session=True).pid)'").Text
 		if s.Call("exit"); !alive(pid) {
 			t.Fatal("the job has died with the shell")
 		}
@@ -129,6 +128,10 @@ func sandboxed(t *testing.T, args ...string) launch {
 	return launch{under: append([]string{"bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--die-with-parent"}, args...)}
 }
 
+func hasDescendant(pid int, name string) bool {
+	return slices.ContainsFunc(probe.Members(pid), func(member int) bool { return filepath.Base(probe.Executable(member)) == name })
+}
+
 func TestHostileMachines(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
@@ -151,8 +154,8 @@ func TestHostileMachines(t *testing.T) {
 			contains(t, s.expect("seq 90000; echo 'a\tb' "+strings.Repeat("''", 3000), both(fits, like("a\tb $"))), test.note)
 			s.expect("cat", waiting)
 			s.expect("dshell_stop", like(`130\]$`))
-			call := s.Send(sleeper)
-			s.AwaitText("started")
+			call := s.Send("sleep 59.5")
+			eventually(t, "it has started", func() bool { return hasDescendant(s.PID(), "sleep") })
 			must(t, s.Signal(syscall.SIGINT))
 			if result := s.Await(call); result.Status != 130 {
 				t.Errorf("got %q", result)
@@ -182,19 +185,7 @@ func (l launch) spawnAny(t *testing.T) shell {
 	session, err := client.Spawn(l.options(t))
 	must(t, err)
 	t.Cleanup(session.Close)
-	s := shell{session, t}
+	s := shell{Session: session, t: t}
 	s.until(client.Prompt)
 	return s
-}
-
-// With neither a terminal nor the kernel to ask, a command that read the pipe would wait unseen.
-func TestBlindShellGivesNoInput(t *testing.T) {
-	eachBash(t, func(t *testing.T, b realBash) {
-		s := launch{bash: b, env: []string{noPTY, portable}}.start(t)
-		for range 2 {
-			s.expect("cat; [ -c /dev/stdin ] && echo none", "none")
-			s.expect(": exec ; [ -p /dev/stdin ] && echo pipe", "pipe")
-			contains(t, s.keys("echo $((6 * 7))"), "42")
-		}
-	})
 }

@@ -15,9 +15,8 @@ func TestCancel(t *testing.T) {
 	eachSide(t, func(t *testing.T, l launch) {
 		s := l.start(t)
 		s.expect("kept=yes; sleep 60 &", anything)
-		for _, command := range []string{sleeper, `echo start""ed; while :; do :; done`, "x=$(" + sleeper + " >&2)", "PROMPT_COMMAND=:; PS1=%; " + sleeper} {
-			call := s.Send(command + "; echo no")
-			s.AwaitText("started")
+		for _, command := range []string{sleeper, `echo started; : >started; while :; do :; done`, "x=$(" + sleeper + " >&2)", "PROMPT_COMMAND=:; PS1=%; " + sleeper} {
+			call := s.sendAndAwaitStart(command + "; echo no")
 			must(t, s.Signal(syscall.SIGINT))
 			if got := s.Await(call).String(); !holds(got, like(`^started\n+\[exit code: 130\]$`)) {
 				t.Fatalf("%s: got %q", command, got)
@@ -70,7 +69,7 @@ func TestInterruptWhileTheLineArrives(t *testing.T) {
 func TestInterruptAtEveryStage(t *testing.T) {
 	eachSide(t, func(t *testing.T, l launch) {
 		s := l.start(t)
-		s.expect("set -u; n=0", "")
+		s.expect("set -u", "")
 		bash, err := os.FindProcess(atoi(t, s.Call("echo $$").Text))
 		must(t, err)
 		random := rand.New(rand.NewPCG(7, 7))

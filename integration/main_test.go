@@ -11,12 +11,14 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
 	"dshell/histexpand"
 	"dshell/internal/bash"
 	"dshell/internal/client"
+	"dshell/wrapper"
 )
 
 var (
@@ -39,6 +41,10 @@ func (b realBash) old() bool { return b.version.Before(4, 1) }
 
 func TestMain(m *testing.M) {
 	flag.Parse()
+	for fd := 3; fd < 256; fd++ {
+		syscall.CloseOnExec(fd) // the shells are to inherit nothing from whatever runs the tests
+	}
+	_ = os.Unsetenv("PYTHONUNBUFFERED") // it would hide the lack of a terminal
 	// Most tests spend their time waiting.
 	if parallel := flag.Lookup("test.parallel"); parallel.Value.String() == parallel.DefValue {
 		_ = parallel.Value.Set("6")
@@ -102,10 +108,21 @@ func missing(t *testing.T, what string) {
 	t.Skipf("this test needs %s", what)
 }
 
+// slow leaves a test out of `go test -short`.
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this test is slow, or needs Node")
+	}
+}
+
 func need(t *testing.T, programs ...string) {
 	t.Helper()
 	dependOnSources()
 	for _, program := range programs {
+		if program == "node" {
+			slow(t)
+		}
 		if _, err := exec.LookPath(program); err != nil {
 			missing(t, program)
 		}
@@ -169,25 +186,28 @@ func newHome(t *testing.T) string {
 // A shell is a session whose failures end the test.
 type shell struct {
 	*client.Session
-	t *testing.T
+	t    *testing.T
+	home string
 }
 
 // start returns a shell that has had the init line.
 func (l launch) start(t *testing.T) shell {
 	t.Helper()
-	session, err := client.Start(l.options(t))
+	options := l.options(t)
+	session, err := client.Start(options)
 	must(t, err)
 	t.Cleanup(session.Close)
-	return shell{session, t}
+	return shell{session, t, options.Dir}
 }
 
 // spawn returns a shell at its first prompt.
 func (l launch) spawn(t *testing.T) shell {
 	t.Helper()
-	session, err := client.Spawn(l.options(t))
+	options := l.options(t)
+	session, err := client.Spawn(options)
 	must(t, err)
 	t.Cleanup(session.Close)
-	s := shell{session, t}
+	s := shell{session, t, options.Dir}
 	s.prompt()
 	return s
 }
@@ -199,6 +219,14 @@ func (s shell) expect(command string, want any) string {
 		s.t.Fatalf("call %.300q\nwant %.300q\ngot  %.600q", command, fmt.Sprint(want), text)
 	}
 	return text
+}
+
+// sendAndAwaitStart sends a command, and waits until it has made the file "started".
+func (s shell) sendAndAwaitStart(command string) wrapper.Call {
+	s.t.Helper()
+	call := s.Send(command)
+	eventually(s.t, "the command has started", func() bool { return os.Remove(s.home+"/started") == nil })
+	return call
 }
 
 func (s shell) prompt() string {

@@ -23,9 +23,10 @@ type scenario struct {
 type trait int
 
 const (
-	terminal trait = 1 << iota // its commands need one
-	kernel                     // only the kernel can tell that it waits, or that it does not
-	input                      // its commands read input, which a blind shell does not give them
+	terminal   trait = 1 << iota // its commands need one
+	kernel                       // only the kernel can tell that it waits, or that it does not
+	noTerminal                   // its commands must have none
+	typed                        // it rests on the harness's line or words
 	linux
 	newBash // 4.1 or later
 	oldBash
@@ -65,10 +66,13 @@ func fits(text string) bool {
 }
 
 var (
-	anything          = lacks("__dshell", "__DSH", "7770")
+	anything          = lacks("__dshell", "__DSH", "7770", "still running")
 	refused           = like(`^dshell: .*\[exit code: 125\]$`)
 	refusedForHistory = like(`^dshell: .*history expansion.*set \+o histexpand.*\[exit code: 125\]$`)
-	waiting           = like(`dshell: [^\n]*waiting for input.*dshell_stop\.$`)
+	waiting           = like(`dshell: job \d+[^\n]*waiting for input[^\n]*$`)
+	stillRunning      = like(`dshell: job \d+[^\n]*still running[^\n]*$`)
+	stopped           = like(`\[exit code: 130\]$`)
+	shortYield        = []string{"--yield-after=500ms"}
 	asOldBash         = []string{"--as-bash", "3.2"}
 	remember          = step{"export KEPT=yes; mkdir sub; cd sub", ""}
 	remembered        = step{`echo "$KEPT ${PWD##*/}"`, "yes sub"}
@@ -84,6 +88,17 @@ func stored(body string) step {
 	}
 }
 
+// prints accepts a result that is want, apart from dshell's own lines.
+func prints(want string) func(string) bool {
+	notes := regexp.MustCompile(`(?m)^dshell: .*\n?`)
+	return func(text string) bool { return strings.TrimSpace(notes.ReplaceAllString(text, "")) == want }
+}
+
+// isGone is a step that waits until the process whose id is in file has ended.
+func isGone(file string) step {
+	return step{"until case $(ps -o stat= -p $(cat " + file + ")) in '' | Z*) ;; *) false ;; esac; do sleep 0.02; done", prints("")}
+}
+
 // stoppedBy is the result of a command that errexit stops.
 func stoppedBy(output string, status int) *regexp.Regexp {
 	return like(fmt.Sprintf(`^%sdshell: errexit[^\n]*\n\[exit code: %d\]$`, output, status))
@@ -92,12 +107,16 @@ func stoppedBy(output string, status int) *regexp.Regexp {
 func (s scenario) play(t *testing.T, call func(string) string) {
 	need(t, s.needs...)
 	var text string
+	waits := 0
 	for _, step := range s.steps {
 		command, ok := step.command.(string)
 		if !ok {
 			command = step.command.(func(string) string)(text)
 		}
-		text = call(command)
+		// A busy machine may take longer than a short --yield-after over any command.
+		for text = call(command); !holds(text, step.want) && holds(text, stillRunning) && !strings.HasPrefix(command, "dshell_stop") && waits < 40; waits++ {
+			text = text[:strings.LastIndex(text, "dshell: job")] + call("dshell_wait")
+		}
 		lost := strings.Contains(text, "timed out") || s.traits&ends == 0 && strings.Contains(text, "[shell ")
 		if lost || !holds(text, step.want) {
 			t.Fatalf("call %.300q\nwant %.300q\ngot  %.600q", command, fmt.Sprint(step.want), text)
@@ -112,10 +131,16 @@ func playAll(t *testing.T, b realBash, without trait, open func(*testing.T, scen
 	} else {
 		without |= oldBash
 	}
+	if without&terminal == 0 {
+		without |= noTerminal
+	}
 	if runtime.GOOS != "linux" {
 		without |= linux | kernel
 	}
-	for _, s := range slices.Concat(same, history, exact, endings, survival, interaction, nesting, output) {
+	for _, s := range slices.Concat(same, history, exact, endings, survival, interaction, nesting, output, jobs, stopping, scripts, lastResort, keys, withoutTerminal) {
+		if slices.Contains(s.flags, "--as-bash") || strings.HasPrefix(strings.Join(s.flags, ""), "--as-bash") {
+			s.traits |= typed
+		}
 		if s.traits&without == 0 {
 			t.Run(s.name, func(t *testing.T) {
 				t.Parallel()
@@ -135,9 +160,12 @@ func TestScenariosWithClient(t *testing.T) {
 			{"pty", nil, 0},
 			{"pipes", []string{noPTY}, terminal},
 			{"portable", []string{portable}, kernel},
-			{"portable-pipes", []string{portable, noPTY}, terminal | kernel | input},
+			{"portable-pipes", []string{portable, noPTY}, terminal | kernel},
 		} {
 			t.Run(side.name, func(t *testing.T) {
+				if len(side.env) > 0 {
+					slow(t)
+				}
 				t.Parallel()
 				playAll(t, b, side.without, func(t *testing.T, s scenario) func(string) string {
 					l := launch{bash: b, flags: s.flags, env: slices.Concat(side.env, s.env)}
@@ -146,7 +174,7 @@ func TestScenariosWithClient(t *testing.T) {
 						result := current.Call(command)
 						if result.Exited {
 							current = l.start(t)
-						} else if !result.Ended || !result.Prompted {
+						} else if !result.Ended && !result.HandedBack || !result.Prompted {
 							t.Fatalf("call %.300q came back unframed: %.600q", command, result)
 						}
 						return result.String()
@@ -157,11 +185,13 @@ func TestScenariosWithClient(t *testing.T) {
 	})
 }
 
+
 func TestScenariosWithHarness(t *testing.T) {
+	slow(t)
 	eachBash(t, func(t *testing.T, b realBash) {
 		sandboxes := map[string]trait{"none": 0}
 		if runtime.GOOS == "linux" && b == bashes[0] {
-			sandboxes["bwrap"], sandboxes["landlock"] = 0, terminal
+			sandboxes["bwrap"], sandboxes["landlock"], sandboxes["landlock-lent"] = 0, terminal, 0
 		}
 		for name, without := range sandboxes {
 			t.Run(name, func(t *testing.T) {
@@ -169,9 +199,16 @@ func TestScenariosWithHarness(t *testing.T) {
 				if name == "bwrap" {
 					need(t, "bwrap")
 				}
+				sandbox, lent := strings.CutSuffix(strings.TrimPrefix(name, "none"), "-lent")
+				var env []string
+				if lent {
+					home := newHome(t)
+					runLender(t, home)
+					env = []string{"XDG_STATE_HOME=" + home + "/.state"}
+				}
 				playAll(t, b, without|rawBytes, func(t *testing.T, s scenario) func(string) string {
 					argv := append([]string{dshell, "--shell", b.path}, s.flags...)
-					return harnessSetup{argv: argv, env: s.env, sandbox: strings.TrimPrefix(name, "none")}.open(t)
+					return harnessSetup{argv: argv, env: slices.Concat(env, s.env), sandbox: sandbox}.open(t)
 				})
 			})
 		}

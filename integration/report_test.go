@@ -184,7 +184,7 @@ func TestWatch(t *testing.T) {
 	enforcing.expect("read -p 'Password: '", waiting)
 	enforcing.Call("dshell_input hunter2")
 	enforcing.Send("sleep 60")
-	w.await(t, `handed-back.*dshell_input\n.*running +sleep 60`)
+	w.await(t, `handed-back.*dshell_input ….*running +sleep 60`)
 
 	must(t, w.Process.Signal(syscall.SIGINT))
 	w.await(t, `Summary: 4 calls from 2 shells, 3 with findings.*Agreement between verdict and outcome: 1 of 1`)

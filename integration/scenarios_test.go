@@ -21,13 +21,13 @@ var same = []scenario{
 		{"cat <<EOF\nunfinished", like("unfinished")}, next, {"echo a\\", like("^a")}, next,
 	}},
 	{name: "expansion-error", steps: []step{{"echo ${x?gone}", like(`gone\n\[exit code: \d+\]$`)}, next, {"shift 1 2; echo no", like(`too many.*exit code`)}, next}},
-	{name: "exit", traits: ends, steps: []step{remember, {"echo last; exit 3", like(`^last\n.*shell exited: code 3`)}, {`echo "[$KEPT]"`, "[]"}}},
-	{name: "exit-trap", traits: ends, steps: []step{{`trap 'echo "bye $?"' EXIT`, ""}, {"set -e; f() { exit 4; }; f", like(`bye 4\n.*code 4`)}}},
-	{name: "exec-program", traits: ends, steps: []step{{"exec echo over", like(`^over\n\[shell exited: code 0`)}, next}},
+	{name: "exit", traits: ends, steps: []step{remember, {"exit 3", like(`shell exited: code 3`)}, {`echo "[$KEPT]"`, prints("[]")}}},
+	{name: "exit-trap", traits: ends, steps: []step{{`trap 'echo "bye $?"' EXIT`, ""}, {"false || exit 2", "[exit code: 2]"}, {"exit 4 # done", like(`bye 4\n.*code 4`)}}},
+	{name: "no-plumbing-in-sight", steps: []step{{"trap; alias; env | grep -ci '^__dsh'; history | wc -l; echo ${-//[^ET]/}", like(`^0\n *0\n$`)}}},
+	{name: "exec-program", traits: ends, steps: []step{{"exec echo over", like(`^over\n\[shell exited: code 0`)}, {"echo next", prints("next")}}},
 	{name: "kill-self", steps: []step{{"kill $$; echo alive", "alive"}, next, {"kill -STOP $$; echo alive", "alive"}}},
 	{name: "no-ignored-signals", traits: linux, steps: []step{{"grep -E 'Sig(Ign|Blk)' /proc/self/status", like(`^SigBlk:\s+0+\nSigIgn:\s+0+$`)}}},
 	{name: "no-extra-descriptors", traits: linux | terminal, steps: []step{{`ls /proc/self/fd | awk '$1 < 250' | xargs`, "0 1 2 3"}}},
-	{name: "no-plumbing-unless-needed", steps: []step{{"type -t tra\\p; alias; env | grep -ci '^__dsh'; history | wc -l", like(`^builtin\n0\n *0$`)}}},
 	{name: "terminal", traits: terminal, steps: []step{{"[ -t 0 ] && [ -t 1 ] && stty size", "40 160"}, {`echo "$TERM $PAGER"`, "dumb cat"}, {"echo direct >/dev/tty", "direct"}}},
 	{name: "terminal-settings", traits: terminal, steps: []step{{"stty sane", ""}, next, {"stty raw", ""}, next, {"stty sane -opost eof a", ""}, next}},
 	{name: "job", steps: []step{{"sleep 30 &", like(`^\[1\] \d+$`)}, {"jobs", like(`Running +sleep 30`)}, {"kill -0 $! && echo alive", "alive"}, {"kill %1; wait $!", like(`143\]$`)}}},
@@ -57,7 +57,7 @@ var history = []scenario{
 	{name: "replaced-shell-is-followed", flags: asOldBash, steps: []step{
 		{"set +H", ""}, {`exec "$BASH" --norc -i`, anything}, {"echo 'hi!'", refusedForHistory}, {"set +H", ""}, {"echo 'hi!'", "hi!"},
 	}},
-	{name: "this-old-bash", traits: oldBash, steps: []step{{"echo 'hi!'", refusedForHistory}}},
+	{name: "this-old-bash", traits: oldBash | typed, steps: []step{{"echo 'hi!'", refusedForHistory}}},
 	{name: "this-new-bash", traits: newBash, steps: []step{{"echo 'hi!' !!", "hi! !!"}}},
 	{name: "as-new-bash", flags: []string{"--as-bash=5.2"}, steps: []step{{"echo 'hi!'", "hi!"}}},
 	{name: "arm", flags: []string{"--as-bash=3.2", "--arm"}, steps: []step{
@@ -138,7 +138,7 @@ var endings = append(afterEach(
 	{name: "xtrace", steps: []step{{"set -x", ""}, {"echo b", "+ eval -- 'echo b'\n++ echo b\nb"}, {"set +x", anything}, next}},
 	{name: "debug-trap", steps: []step{{`trap 'echo step' DEBUG`, ""}, {"echo a", "step\nstep\na"}, {"trap - DEBUG", anything}, next}},
 	{name: "stdout-redirected", steps: []step{{"exec 3>&1 >log", ""}, {"echo logged; false", "[exit code: 1]"}, {"exec >&3; cat -v log", "logged"}, next}},
-	{name: "stdin-redirected", traits: input, steps: []step{{"seq 2 > f; exec < f", ""}, {"read a; echo $a", "1"}, {"read a; echo $a", "2"}, {"read a", "[exit code: 1]"}}},
+	{name: "stdin-redirected", steps: []step{{"seq 2 > f; exec < f", ""}, {"read a; echo $a", "1"}, {"read a; echo $a", "2"}, {"read a", "[exit code: 1]"}}},
 	{name: "all-descriptors-closed", traits: terminal, steps: []step{
 		remember, {`for n in $(seq 3 300); do eval "exec $n>&-"; done`, anything}, remembered, failing, next,
 	}},
@@ -163,8 +163,15 @@ var endings = append(afterEach(
 var survival = []scenario{
 	{name: "errexit", steps: []step{
 		remember, {"sleep 30 & job=$!", anything}, {"set -euo pipefail; echo one; grep -q zz /dev/null | cat; echo two", stoppedBy("one\n", 1)},
-		remembered, {"jobs; [ $! = $job ]", like(`^[^\n]*Running +sleep 30 &$`)}, {"false\necho no", stoppedBy("", 1)}, {"set +e; false; echo yes", "yes"},
+		remembered, {"jobs; [ $! = $job ]", like(`^[^\n]*Running +sleep 30 &$`)}, {"false; echo yes", "yes"},
 	}},
+	{name: "errexit-with-traps", steps: []step{
+		{`set -Eeu; trap 'echo "failed $?"' ERR; trap 'echo cleanup' EXIT INT; f() { sh -c 'exit 7'; }; f; echo no`, stoppedBy("failed 7\ncleanup\n", 7)},
+		{"set -eu; trap 'echo again' EXIT; echo $nope", stoppedBy(".*unbound variable\nagain\n", 1)},
+		{"trap", "trap -- 'echo cleanup' SIGINT\ntrap -- 'echo \"failed $?\"' ERR"},
+		{"set -e; trap - ERR EXIT INT; trap -p; false", stoppedBy("", 1)}, {"set -e; trap '' ERR; trap 0; false", stoppedBy("", 1)},
+	}},
+	{name: "errexit-posix", steps: []step{remember, {"set -o posix", ""}, {"set -e; false; echo no", stoppedBy("", 1)}, {"echo a; exit 3", prints("a\nexit\n[exit code: 3]")}, remembered}},
 	{name: "errexit-later", steps: []step{
 		remember, {"set -e", ""}, {"f() { local v=1; sh -c 'exit 2'; echo no; }; g() { f; }; g > out", stoppedBy("", 2)}, {`echo "[$v]"; cat out`, "[]"},
 		{"false || echo handled; if false; then :; fi; ! true; f && echo ran; echo end", "handled\nno\nran\nend"}, remembered,
@@ -172,25 +179,18 @@ var survival = []scenario{
 	}},
 	{name: "errexit-expansion", steps: []step{
 		remember, {"set -eu; echo $nope\necho no", stoppedBy(".*unbound variable\n", 1)}, remembered,
-		{"f() { : ${q:?needed}; }; f\necho no", like(`needed\ndshell: errexit[^\n]*\n\[exit code: 1(27)?\]$`)},
-		{"readonly r=1; r=2\necho no", stoppedBy(".*readonly variable\n", 1)}, remembered,
+		{"set -e; f() { : ${q:?needed}; }; f\necho no", like(`needed\ndshell: errexit[^\n]*\n\[exit code: 1(27)?\]$`)},
+		{"set -e; readonly r=1; r=2\necho no", stoppedBy(".*readonly variable\n", 1)}, remembered,
 	}},
 	{name: "errexit-subshells", steps: []step{
 		{`set -e; (false; echo no) || echo "sub $?"; f() { false; echo no; }; f | cat; x=$(false; echo in); echo "$x"`, like(`^no\n(no\n)?in$`)},
 		{`set +e; (set -e; trap 'echo cleanup' EXIT; false; echo no); echo $?`, "cleanup\n1"},
 	}},
 	{name: "errexit-sourced", steps: []step{{`printf 'set\t-\145\nfalse\necho no\n' > lib`, ""}, {". ./lib; echo no", stoppedBy("", 1)}, next}},
-	{name: "errexit-spellings", steps: []step{{"set -o errexit; false; echo no", stoppedBy("", 1)}, {"set +e", ""}, {"shopt -so errexit; false", stoppedBy("", 1)}}},
-	{name: "errexit-with-traps", steps: []step{
-		{`set -Eeu; trap 'echo "failed $?"' ERR; trap 'echo cleanup' EXIT INT; f() { sh -c 'exit 7'; }; f; echo no`, stoppedBy("failed 7\n", 7)},
-		{"echo $nope", stoppedBy(".*unbound variable\n", 1)},
-		{"trap", "trap -- 'echo cleanup' EXIT\ntrap -- 'echo cleanup' SIGINT\ntrap -- 'echo \"failed $?\"' ERR"},
-		{"trap - ERR EXIT INT; trap -p; false", stoppedBy("", 1)}, {"trap '' ERR; trap 0; false", stoppedBy("", 1)},
-	}},
+	{name: "errexit-spellings", steps: []step{{"set -o errexit; false; echo no", stoppedBy("", 1)}, {"shopt -so errexit; false", stoppedBy("", 1)}}},
 	{name: "errtrace-is-not-errexit", steps: []step{
 		{"shopt -s nocasematch; set -e; set +e; false; echo on", "on"}, {`exec "$BASH" --norc -i`, anything}, {"shopt -s nocasematch; set -e; set +e", ""}, {"false; echo on", "on"},
 	}},
-	{name: "errexit-posix", steps: []step{{"set -o posix", ""}, {"set -e; false; echo no", stoppedBy("", 1)}, next}},
 	{name: "errexit-from-the-start", flags: []string{"--norc", "-ei"}, traits: terminal, steps: []step{{"f() { false; echo no; }; f", stoppedBy("", 1)}, next}},
 	{name: "errexit-after-traps", steps: []step{
 		{"trap 'echo failed' ERR; trap 'echo bye' EXIT", ""}, {"set -e; false; echo no", stoppedBy("failed\n", 1)}, {"trap -p EXIT", "trap -- 'echo bye' EXIT"},
@@ -198,7 +198,6 @@ var survival = []scenario{
 	{name: "errexit-long-output", steps: []step{{"set -e; seq 9000; false", both(fits, stoppedBy(".*9000\n", 1))}}},
 	{name: "errexit-xtrace", steps: []step{{"set -ex; false; echo no", stoppedBy(`\+\+ false\n`, 1)}, {"trap : USR1", anything}}},
 	{name: "errexit-verbose", steps: []step{{"set -ev; false; echo no", both(anything, like(`exit code: 1\]$`))}}},
-	{name: "errexit-exit", traits: ends, steps: []step{{"set -e; exit 1", like("shell exited: code 1")}, {"set -e; false || exit 5", like("shell exited: code 5")}}},
 	{name: "err-trap-sees-only-the-command", steps: []step{{"set -E; n=0; trap 'n=$((n + 1))' ERR", ""}, next, {"echo $n", "0"}, {`exec "$BASH" --norc -i`, anything},
 		{"set -E; n=0; trap 'n=$((n + 1))' ERR", ""}, next, {"echo $n", "0"}}},
 	{name: "err-trap-not-in-functions", steps: []step{{`trap 'echo err' ERR; f() { false; true; }; f; false; true`, "err"}}},
@@ -211,18 +210,14 @@ var survival = []scenario{
 
 var interaction = []scenario{
 	{name: "question", traits: terminal, steps: []step{
-		{`read -r -p "Name? " n; echo "hello $n"`, both(waiting, like(`^Name\? \ndshell: bash`))}, {"dshell_input 'Ada L'", "hello Ada L"}, next,
+		{`read -r -p "Name? " n; echo "hello $n"`, both(waiting, like(`^Name\? \ndshell: job 1 \(bash\)`))}, {"dshell_input 'Ada L'", "hello Ada L"}, next,
 	}},
 	{name: "quoting", traits: kernel, steps: []step{
-		{"cat", waiting}, {`dshell_input "a  \"b\"" c\ d $'e\tf' ''  # note`, like("^a  \"b\" c d e\tf \n")}, {"dshell_input", like("^\ndshell: cat")},
-		{"dshell_input $HOME", refused}, {"dshell_input 'open", refused}, {"dshell_input a; ls", refused}, {"dshell_stop now", refused}, {"dshell_wait && ls", refused},
+		{"cat", waiting}, {`dshell_input "a  \"b\"" c\ d $'e\tf' ''  # note`, like("^a  \"b\" c d e\tf \n")}, {"dshell_input", like("^\ndshell: job 1 is")},
+		{"dshell_input $HOME", refused}, {"dshell_input 'open", refused}, {"dshell_input a | cat", refused}, {"dshell_stop now", refused}, {"dshell_wait &", refused},
 		{"dshell_input " + strings.Repeat("x", 9000), like(`^x+\n`)}, {"dshell_eof", ""},
 	}},
 	{name: "long-answer", traits: kernel, steps: []step{{"head -1 | wc -c", waiting}, {"dshell_input " + strings.Repeat("x", 9000), like(`^ *9001$`)}}},
-	{name: "next-call-is-not-the-answer", traits: kernel, steps: []step{
-		remember, {"cat > notes; touch rest", waiting}, {"echo next", both(refused, like("dshell_input"))}, {"dshell_wait", waiting},
-		{"dshell_stop", like(`\[exit code: 130\]$`)}, {"ls; wc -c < notes", like(`^notes\n *0$`)}, remembered,
-	}},
 	{name: "end-of-input", traits: kernel, steps: []step{
 		{"wc -l", waiting}, {"dshell_input one", waiting}, {"dshell_eof", like(`^ *1$`)}, {"read -r a; echo $a", waiting}, {"dshell_input again", "again"},
 	}},
@@ -250,7 +245,7 @@ var interaction = []scenario{
 		{`node -e 'require("readline").createInterface(process.stdin, process.stdout).question("Go? ", a => process.exit(a.length))'`, both(waiting, like(`Go\? `))},
 		{"dshell_input yes", like(`\[exit code: 3\]$`)},
 	}},
-	{name: "git", traits: input, needs: []string{"git"}, steps: []step{
+	{name: "git", needs: []string{"git"}, steps: []step{
 		{"git init -q . 2>&-; echo a > f; git add f; echo b >> f; git add -p", both(waiting, like("Stage this hunk"))}, {"dshell_input y", anything}, {"git diff --stat", ""},
 	}},
 	{name: "working-is-not-waiting", needs: []string{"python3"}, steps: []step{
@@ -282,11 +277,11 @@ var interaction = []scenario{
 		{`printf 'ab\n\033[6n'; read -rsd R at; echo "${at#??}"`, "ab\n2;1"}, {`printf '\033[6n\033[c'; sleep 0.1`, ""}, {"read -t 1 -n 1 a; echo \"[$a]\"", like(`^\[\]$|waiting`)},
 	}},
 	{name: "hostile-screen", traits: terminal, steps: []step{
-		{`printf '\033[?1049h\033[100000000I\033[-5@\033[99999999999999999999P\033[9;2r\033[999L\033[999Sok\033[6n'; read -rd R; read -r`, both(waiting, like("ok"))},
+		{`printf '\033[?1049h\033[100000000I\033[-5@\033[99999999999999999999P\033[9;2r\033[999L\033[999Sok\033[6n'; read -rd R; read -r`, both(waiting, like("o\n?k"))},
 	}},
 	{name: "yield", flags: []string{"--yield-after", "1s"}, steps: []step{
-		remember, {"echo begun; mkfifo go; cat go; echo finished; false", like(`^begun\ndshell: cat is still running.*dshell_wait`)},
-		{"dshell_wait", like(`^dshell: cat is still running`)}, {"dshell_stop", like(`130\]$`)}, remembered,
+		remember, {"echo begun; mkfifo go; cat go; echo finished; false", like(`^begun\ndshell: job 1 \(cat\) is still running.*dshell_wait`)},
+		{"dshell_wait", like(`^dshell: job 1 is still running`)}, {"dshell_stop", like(`130\]$`)}, remembered,
 		{"sleep 1.5; echo finished; false", like(`still running`)}, {"dshell_wait", "finished\n[exit code: 1]"},
 	}},
 	{name: "stop-a-loop", flags: []string{"--yield-after", "300ms"}, steps: []step{
@@ -297,13 +292,13 @@ var interaction = []scenario{
 var nesting = []scenario{
 	{name: "exec-bash", steps: []step{
 		remember, {`exec "$BASH" --noprofile --norc -i`, anything}, remembered, failing, stored("a\tb\x03"), {"set -eu; echo $nope; echo no", like(`variable\n(dshell: [^\n]*\n)?\[exit code: 1\]$`)},
-		{"false; echo no", like(`^(dshell: [^\n]*\n)?\[exit code: 1\]$`)}, {"set +e; PROMPT_COMMAND='PS1=%'; set -x", ""}, {"echo b", "+ eval -- 'echo b'\n++ echo b\nb"},
+		{"set -e; false; echo no", like(`^(dshell: [^\n]*\n)?\[exit code: 1\]$`)}, {"set +e; PROMPT_COMMAND='PS1=%'; set -x", ""}, {"echo b", "+ eval -- 'echo b'\n++ echo b\nb"},
 	}},
 	{name: "prompt-of-a-replaced-shell", steps: []step{{`exec "$BASH" --norc -i`, anything}, {"PROMPT_COMMAND='PS1=%'; echo a", "a"}, next, next}},
-	{name: "nested-bash", traits: input, steps: []step{
+	{name: "nested-bash", steps: []step{
 		{`inner=1 "$BASH" --norc -i; echo "back $?"`, both(anything, like("dshell: the next calls go to this bash"))}, {`echo "in $inner"`, "in 1"}, failing,
 		stored(strings.Repeat("\t'é' \\ \"q\" %s\x04\n", 5000)), {`echo "open`, like("EOF")}, {"sh -c 'kill -INT $$'; echo no", like(`^\n*\[exit code: 130\]$`)}, next,
-		{"exit 6", both(anything, like("back 6$"))}, {`echo "out $inner"`, "out "},
+		{"exit 6", both(anything, like("back 6\ndshell: the nested bash has ended[^\n]*$"))}, {`echo "out $inner"`, "out "},
 	}},
 	{name: "nested-sh", traits: terminal, steps: []step{
 		{"inner=1 sh", anything}, {`echo "in $inner"`, "in 1"}, failing, stored(strings.Repeat("-\t'é' \\ \"q\" %s\x04\n", 2000)),

@@ -30,7 +30,6 @@ func mixedCall(s shell, random *rand.Rand, i int) {
 		s.expect(step.command.(string), step.want)
 	case kind < 60:
 		s.expect(fmt.Sprintf("set -e; echo %d; f() { return %d; }; f; echo no", i, status), stoppedBy(fmt.Sprint(i, "\n"), status))
-		s.expect("set +e", "")
 	case kind < 80:
 		s.expect(fmt.Sprintf("echo %d; sh -c 'kill -INT $$'", i), like(fmt.Sprintf(`^%d\n+\[exit code: 130\]$`, i)))
 	case kind < 150:

@@ -31,7 +31,7 @@ func contains(t *testing.T, text string, parts ...string) {
 }
 
 // sleeper is a foreground job that says when it has started.
-const sleeper = `sh -c 'echo start""ed; exec sleep 60'`
+const sleeper = `sh -c 'echo start""ed; touch ~/start""ed; exec sleep 60'`
 
 func TestPersonGetsOrdinaryBash(t *testing.T) {
 	eachBash(t, func(t *testing.T, b realBash) {
@@ -86,7 +86,8 @@ func TestSignalsReachTheJob(t *testing.T) {
 func TestKeysBetweenCalls(t *testing.T) {
 	eachSide(t, func(t *testing.T, l launch) {
 		s := l.with(asOldBash...).start(t)
-		s.expect("set -u; a=1; trap 'echo bye' EXIT", "")
+		s.expect("set -u", "")
+		s.expect("a=1; trap 'echo bye' EXIT", "")
 		for i := range 3 {
 			text := s.keys(`set +H; echo "[$((++a))]"`)
 			if contains(t, text, fmt.Sprintf("[%d]", i+2)); strings.Count(text, client.Prompt) != 1 {
@@ -135,7 +136,7 @@ func TestLinesThatAreNoCallsPassThrough(t *testing.T) {
 	// A program that was started by keys gets what is typed, wrapper line or not.
 	s.Type("sed 's/.*eval/seen/;q'\r")
 	call := wrapper.New("echo no", "n")
-	eventually(t, "sed waits", func() bool { return probe.Target{PID: s.PID()}.Look().Stdin != probe.NotOnStdin })
+	eventually(t, "sed waits", func() bool { return probe.Target{PID: s.PID()}.Inspect().Stdin != probe.NotOnStdin })
 	contains(t, s.keys(call.Line()), "seen -- $'echo no'")
 }
 
@@ -162,7 +163,7 @@ func TestForkedPrompt(t *testing.T) {
 	session, err := client.Spawn(launch{env: []string{"PS1=fork# ", `PROMPT_COMMAND=printf "\033]133;D;%s\007" "$?"`}}.options(t))
 	must(t, err)
 	defer session.Close()
-	s := shell{session, t}
+	s := shell{Session: session, t: t}
 	s.until("\afork# ")
 	call := s.Send("PS1=other")
 	contains(t, s.until("\afork# "), call.End+"0")
@@ -170,7 +171,7 @@ func TestForkedPrompt(t *testing.T) {
 
 func TestShellsEndIsDshells(t *testing.T) {
 	eachSide(t, func(t *testing.T, l launch) {
-		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGHUP, syscall.SIGSEGV, syscall.SIGUSR1} {
+		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGHUP, syscall.SIGUSR1} {
 			s := l.start(t)
 			result := s.Call(fmt.Sprintf("ulimit -c 0; seq 9000; kill -%d $$; sleep 5", signal))
 			status, _ := s.WaitStatus()

@@ -12,6 +12,12 @@ import (
 // PromptIntro starts the harness's prompt marker. A status and BEL follow, then the prompt's text.
 const PromptIntro = "\x1b]133;D;"
 
+// PromptText is the published harness's prompt, and Rows and Columns its terminal's size.
+const (
+	PromptText    = "dsh> "
+	Rows, Columns = 40, 160
+)
+
 // Start returns the line that opens a result.
 func Start(marker string) []byte { return []byte(marker + "\r\n") }
 
@@ -35,6 +41,26 @@ func EndsInPrompt(p []byte, text string) bool {
 	_, shown, _ := bytes.Cut(p[i:], []byte("\a"))
 	between, ended := bytes.CutSuffix(shown, []byte(text))
 	return len(shown) > 0 && ended && bytes.IndexByte(between, '\n') < 0
+}
+
+// EndsInAnyPrompt reports whether p's last line has the prompt marker and some text after it.
+func EndsInAnyPrompt(p []byte) bool {
+	_, marked, _ := bytes.Cut(p[bytes.LastIndexByte(p, '\n')+1:], []byte(PromptIntro))
+	_, shown, _ := bytes.Cut(marked, []byte("\a"))
+	return len(shown) > 0
+}
+
+// MayStartPrompt reports whether more bytes could make p a prompt.
+func MayStartPrompt(p []byte) bool {
+	return bytes.HasPrefix([]byte(PromptIntro), p[:min(len(p), len(PromptIntro))]) && bytes.IndexByte(p, '\n') < 0
+}
+
+// Environment returns the variables that the harness gives its shell.
+func Environment() []string {
+	return []string{
+		"TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "PS1=" + PromptText, "BASH_SILENCE_DEPRECATION_WARNING=1",
+		`PROMPT_COMMAND=printf "\033]133;D;%s\007" "$?"; PS1='` + PromptText + `'`,
+	}
 }
 
 // AfterPrompt returns what follows the first prompt in p.

@@ -30,9 +30,6 @@ const (
 
 // A Splitter finds wrapper lines in a stream, however that is cut up. The zero value is ready.
 type Splitter struct {
-	// Parse replaces the package's Parse, if it is set.
-	Parse func([]byte) (Call, error)
-
 	held      []byte // the start of a line that is, or may become, a wrapper line or a reply
 	peeked    int    // how much of held Peek gave out
 	cut       int    // how much of held came before an interrupt
@@ -64,6 +61,9 @@ func (s *Splitter) Feed(p []byte, emit func(Piece)) {
 func (s *Splitter) Undecided() bool {
 	return !s.committed && s.peeked < len(s.held)
 }
+
+// Idle reports whether nothing is held.
+func (s *Splitter) Idle() bool { return len(s.held) == 0 }
 
 // Peek gives out the bytes that may yet begin a wrapper line, so that a person sees keys act at once.
 func (s *Splitter) Peek() []byte {
@@ -101,7 +101,7 @@ func (s *Splitter) feedStart(p []byte, emit func(Piece)) []byte {
 	case s.cut > 0:
 		// The line was given up, and what came after the interrupt starts a new one.
 		again := append(bytes.Clone(s.held[s.cut:]), p[n:]...)
-		*s = Splitter{Parse: s.Parse}
+		*s = Splitter{}
 		return again
 	default:
 		s.held = s.held[:before]
@@ -156,13 +156,10 @@ func (s *Splitter) finishLine(emit func(Piece)) {
 	line := s.held[:len(s.held)-1]
 	piece := Piece{Kind: Wrapped, Bytes: s.held, Peeked: s.peeked, Cancelled: s.cut > 0}
 	var err error
-	switch {
-	case s.oversize:
+	if s.oversize {
 		piece.Call, _, err = parseEdges(line)
 		piece.Err = ErrTooLong
-	case s.Parse != nil:
-		piece.Call, err = s.Parse(line)
-	default:
+	} else {
 		piece.Call, err = Parse(line)
 	}
 	switch {
@@ -170,14 +167,14 @@ func (s *Splitter) finishLine(emit func(Piece)) {
 		if piece.Err == nil {
 			piece.Err = Check(piece.Call.Command)
 		}
-		*s = Splitter{Parse: s.Parse, afterCR: s.held[len(line)] == '\r'}
+		*s = Splitter{afterCR: s.held[len(line)] == '\r'}
 		emit(piece)
 	case s.oversize:
 		// Its middle is gone, and bash must not run the rest.
-		*s = Splitter{Parse: s.Parse}
+		*s = Splitter{}
 	case s.cut > 0:
 		again := s.held[s.cut:]
-		*s = Splitter{Parse: s.Parse}
+		*s = Splitter{}
 		s.Feed(again, emit)
 	default:
 		s.release(Keys, emit)
@@ -187,7 +184,7 @@ func (s *Splitter) finishLine(emit func(Piece)) {
 // release emits what is held, and starts afresh.
 func (s *Splitter) release(kind Kind, emit func(Piece)) {
 	fresh := s.held[s.peeked:]
-	*s = Splitter{Parse: s.Parse}
+	*s = Splitter{}
 	if len(fresh) > 0 {
 		emit(Piece{Kind: kind, Bytes: fresh})
 	}

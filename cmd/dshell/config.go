@@ -12,13 +12,14 @@ import (
 	"dshell/histexpand"
 	"dshell/internal/bash"
 	"dshell/internal/check"
-	"dshell/proxy/call"
+	"dshell/internal/setup"
+	"dshell/proxy/calls"
 )
 
 // A config is the command line and the variables, read.
 type config struct {
 	mode, shell, log string
-	calls            call.Options
+	calls            calls.Options
 	help, version    bool
 	json             bool
 	write            string
@@ -101,7 +102,7 @@ func setFlag(f *flag.Flag, value, source string) error {
 
 // parse reads the command line. dshell's flags may stand among bash's options, up to the first operand.
 func parse(args []string) (*config, error) {
-	c := &config{mode: "enforce", calls: call.Options{
+	c := &config{mode: "enforce", calls: calls.Options{
 		Policy:    check.Policy{MaxReasonChars: 1600, MaxDesignators: 3},
 		MaxOutput: 16000, YieldAfter: 280 * time.Second,
 	}}
@@ -146,6 +147,9 @@ func parse(args []string) (*config, error) {
 			c.args = append(c.args, args[:taken]...)
 		}
 		args = args[taken:]
+	}
+	if c.subcommand == "mcp" && !given["yield-after"] {
+		c.calls.YieldAfter = setup.MCPYieldAfter
 	}
 	return c, readVariables(set, given)
 }

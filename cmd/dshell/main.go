@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 
 	"dshell/internal/printable"
-	"dshell/proxy"
+	"dshell/proxy/keeper"
 )
 
 const usage = `Example:
@@ -64,8 +64,8 @@ var subcommands = map[string]subcommand{
 }
 
 func main() {
-	if os.Args[0] == proxy.KeeperName && len(os.Args) > 1 {
-		proxy.Keep(os.Args[1:])
+	if os.Getenv(keeper.Variable) != "" {
+		keeper.Main()
 		return
 	}
 	code, err := dispatch(os.Args[1:])

@@ -9,12 +9,10 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"dshell/proxy"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"dshell": main, proxy.KeeperName: main})
+	testscript.Main(m, map[string]func(){"dshell": main})
 }
 
 func TestScripts(t *testing.T) {

@@ -65,7 +65,7 @@ func show(command string, result client.Result, headed bool) {
 	if text != "" {
 		fmt.Println(text)
 	}
-	if !result.Ended && !result.Exited && !result.TimedOut {
+	if !result.Ended && !result.Exited && !result.TimedOut && !result.HandedBack {
 		fmt.Println("[no end marker: the call came back before its command had ended, or the line was lost]")
 	}
 }

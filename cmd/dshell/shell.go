@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 	"syscall"
 
@@ -10,7 +11,7 @@ import (
 
 	"dshell/internal/bash"
 	"dshell/internal/findings"
-	"dshell/proxy"
+	"dshell/proxy/terminal"
 )
 
 // runShell is dshell as a shell.
@@ -27,14 +28,13 @@ func runShell(c *config) (int, error) {
 	if c.mode == "off" || !term.IsTerminal(0) || !term.IsTerminal(1) || !readsCommands(args) {
 		return 0, fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, argv, os.Environ()))
 	}
-	options := proxy.Options{
-		Argv: argv, Report: c.mode == "report", Calls: c.calls, Log: c.log,
-		Pipes: os.Getenv("DSHELL_TEST_NO_PTY") != "", Portable: os.Getenv("DSHELL_TEST_PORTABLE") != "",
-	}
+	// With spare processors, the runtime polls for 10 ms after each wake, which costs more than the probe does.
+	runtime.GOMAXPROCS(1)
+	options := terminal.Options{Argv: argv, Report: c.mode == "report", Calls: c.calls, Log: c.log}
 	if options.Report && options.Log == "" {
 		options.Log = findings.DefaultLog()
 	}
-	status, err := proxy.Run(options)
+	status, err := terminal.Run(options)
 	if err != nil || !status.Signaled() {
 		return status.ExitStatus(), err
 	}

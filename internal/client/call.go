@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"dshell/markers"
-	"dshell/proxy/escape"
 	"dshell/proxy/probe"
 	"dshell/wrapper"
 )
@@ -18,10 +17,11 @@ type Result struct {
 	Text   string // as the model reads it, less the status line
 	Status int
 
-	Ended    bool // the end marker came
-	Prompted bool // the prompt came
-	Exited   bool // the shell is gone, and Status is its own, or 128 plus its fatal signal
-	TimedOut bool
+	Ended      bool // the end marker came
+	Prompted   bool // the prompt came
+	HandedBack bool // only the prompt came, after a note of dshell's
+	Exited     bool // the shell is gone, and Status is its own, or 128 plus its fatal signal
+	TimedOut   bool
 }
 
 // String returns the result as the harness words it.
@@ -67,15 +67,15 @@ func (s *Session) Await(call wrapper.Call) Result {
 		if !idle || len(s.unsent) > 0 {
 			return result.Ended && result.Prompted
 		}
-		sight := probe.Target{PID: s.PID()}.Look()
-		waits := sight.Stdin != probe.NotOnStdin
-		leftInput = leftInput || !waits || sight.PID != s.PID()
+		state := probe.Target{PID: s.PID()}.Inspect()
+		waits := state.Stdin != probe.NotOnStdin
+		leftInput = leftInput || !waits || state.PID != s.PID()
 		// Bash drops a line without running the prompt hook. The harness would wait out its deadline.
 		dropped := bytes.HasSuffix(s.output, []byte("\n"+Prompt)) && !bytes.Contains(s.output, markers.Start(call.Start))
 		result.Prompted = result.Prompted || dropped
 		return result.Prompted || waits && leftInput && time.Since(began) > probeAfter || result.Ended && time.Since(lastOutput) > s.options.Silence
 	})
-	text := escape.Visible(s.output)
+	text := visible(s.output)
 	end, status, ended := markers.FindEnd([]byte(text), call.End)
 	if result.Ended = ended; ended {
 		text, result.Status, s.output = text[:end], status, s.output[:0]
@@ -86,6 +86,13 @@ func (s *Session) Await(call wrapper.Call) Result {
 	}
 	if i := strings.LastIndex(text, call.Start+"\n"); i >= 0 {
 		text = text[i+len(call.Start)+1:]
+	}
+	// The harness leaves its prompt in such a result.
+	if body, found := strings.CutSuffix(text, "\n"+Prompt); found && !ended {
+		lastLine := body[strings.LastIndexByte(body, '\n')+1:]
+		if result.HandedBack = strings.HasPrefix(lastLine, "dshell: "); result.HandedBack {
+			text, s.output = body, s.output[:0]
+		}
 	}
 	result.Text = strings.TrimSuffix(text, "\n")
 	return result

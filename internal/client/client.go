@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -16,12 +17,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"dshell/markers"
-	"dshell/proxy/escape"
 )
 
 const (
 	// Prompt is the harness's prompt.
-	Prompt = "dsh> "
+	Prompt = markers.PromptText
 	// InitLine is the first line that the harness types.
 	InitLine = "stty -echo"
 
@@ -66,12 +66,9 @@ func Spawn(options Options) (*Session, error) {
 	s := &Session{options: options, exited: make(chan struct{}), buffer: make([]byte, 64<<10)}
 	s.command = exec.Command(options.Argv[0], options.Argv[1:]...)
 	s.command.Dir = options.Dir
-	s.command.Env = append(append(os.Environ(),
-		"TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "PS1="+Prompt, "BASH_SILENCE_DEPRECATION_WARNING=1",
-		`PROMPT_COMMAND=printf "\033]133;D;%s\007" "$?"; PS1='`+Prompt+`'`,
-	), options.Env...)
+	s.command.Env = slices.Concat(os.Environ(), markers.Environment(), options.Env)
 	var err error
-	if s.terminal, err = pty.StartWithSize(s.command, &pty.Winsize{Rows: 40, Cols: 160}); err != nil {
+	if s.terminal, err = pty.StartWithSize(s.command, &pty.Winsize{Rows: markers.Rows, Cols: markers.Columns}); err != nil {
 		return nil, fmt.Errorf("cannot start %s on a PTY: %w", options.Argv[0], err)
 	}
 	s.fd = int(s.terminal.Fd())
@@ -92,7 +89,7 @@ func Start(options Options) (*Session, error) {
 		s.Type(line)
 		if text, prompted := s.AwaitPrompt(); !prompted {
 			s.Close()
-			return nil, errors.New("the shell gave no prompt: " + strings.TrimSpace(escape.Visible([]byte(text))))
+			return nil, errors.New("the shell gave no prompt: " + strings.TrimSpace(visible([]byte(text))))
 		}
 	}
 	return s, nil

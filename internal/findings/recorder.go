@@ -1,9 +1,12 @@
 package findings
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -41,11 +44,19 @@ type Recorder struct {
 	Shell, Mode string
 	Log, Socket string // either may be empty
 
+	lock    sync.Mutex
 	watcher int // a descriptor, or 0
+}
+
+// NewRecorder returns a Recorder with a random name for its shell. A process id would not do, since each sandbox counts from 1.
+func NewRecorder(mode, log string) *Recorder {
+	return &Recorder{Shell: strings.ToLower(rand.Text()[:6]), Mode: mode, Log: log, Socket: Socket()}
 }
 
 // Record sends a record to the watcher, and to the log if it is a finding.
 func (r *Recorder) Record(record Record) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
 	record.Version, record.Shell, record.Mode = FormatVersion, r.Shell, r.Mode
 	if record.secret {
 		record.Designators, record.Reason = nil, "" // both quote the command

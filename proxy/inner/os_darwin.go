@@ -10,5 +10,10 @@ const getModes, setModes = unix.TIOCGETA, unix.TIOCSETA
 
 func flushInput(fd int) { _ = unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, unix.TCIFLUSH) }
 
-// Stash would put text where only a path leads to it. Here that would take a file on disk.
-func Stash(string) (file *os.File, path string) { return nil, "" }
+// No path leads to another process's descriptor, so a stash would take a file on disk.
+
+func descriptorPath(int) string                 { return "" }
+func stash(string) (file *os.File, path string) { return nil, "" }
+
+// endsAsBash cannot tell, so a bash that exits without its EXIT trap counts as replaced by a program.
+func endsAsBash(int) (named, interactive bool) { return false, false }

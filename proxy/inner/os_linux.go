@@ -3,6 +3,8 @@ package inner
 import (
 	"fmt"
 	"os"
+	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -11,9 +13,12 @@ const getModes, setModes = unix.TCGETS, unix.TCSETS
 
 func flushInput(fd int) { _ = unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) }
 
-// Stash puts text in a file that exists only in memory, and that no child inherits.
+// descriptorPath returns a path at which a child can open what fd is open on.
+func descriptorPath(fd int) string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd) }
+
+// stash puts text in a file that exists only in memory, and that no child inherits.
 // The path leads to it until the file is closed. It is "" if that cannot be done.
-func Stash(text string) (file *os.File, path string) {
+func stash(text string) (file *os.File, path string) {
 	fd, err := unix.MemfdCreate("dshell", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, ""
@@ -22,5 +27,17 @@ func Stash(text string) (file *os.File, path string) {
 	if _, err := file.WriteString(text); err != nil || file.Chmod(0o400) != nil {
 		return file, ""
 	}
-	return file, fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd)
+	return file, descriptorPath(fd)
+}
+
+// endsAsBash waits until a child has ended or stopped, and reads what is left of it. An interactive bash ignores SIGTTOU.
+func endsAsBash(pid int) (named, interactive bool) {
+	for unix.Waitid(unix.P_PID, pid, new(unix.Siginfo), unix.WEXITED|unix.WSTOPPED|unix.WNOWAIT, nil) == unix.EINTR {
+		continue
+	}
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, mask, _ := strings.Cut(string(status), "\nSigIgn:\t")
+	mask, _, _ = strings.Cut(mask, "\n")
+	ignored, _ := strconv.ParseUint(mask, 16, 64)
+	return strings.HasPrefix(string(status), "Name:\tbash"), ignored&(1<<(unix.SIGTTOU-1)) != 0
 }

@@ -1,68 +1,60 @@
 package inner
 
-import (
-	"bytes"
-	"regexp"
-	"strconv"
-	"sync"
-
-	"golang.org/x/sys/unix"
-)
-
-// pipes stand in for a terminal. Bash's ends stay open here too.
+// pipes stand in for a terminal.
 type pipes struct {
-	in, bashIn, out, bashOut int
-	inode                    uint64
+	options Options
+	in, out *pipe
+	reader  *Reader
+	writer  *Writer // nil after EndInput
 }
 
-func openPipes() (*pipes, error) {
-	p := &pipes{}
-	var err error
-	if p.bashIn, p.in, err = NewPipe(false, true); err != nil {
+func openPipes(options Options) (*pipes, error) {
+	in, err := newPipe(options, toBash)
+	if err != nil {
 		return nil, err
 	}
-	if p.out, p.bashOut, err = NewPipe(true, false); err != nil {
+	out, err := newPipe(options, fromBash)
+	if err != nil {
+		in.close()
 		return nil, err
 	}
-	var file unix.Stat_t
-	err = unix.Fstat(p.bashIn, &file)
-	p.inode = max(file.Ino, 1)
-	return p, err
+	return &pipes{options: options, in: in, out: out, reader: NewReader(out.ours), writer: NewWriter(in.ours)}, nil
 }
 
-func (p *pipes) streams() (in, out uintptr) { return uintptr(p.bashIn), uintptr(p.bashOut) }
-func (p *pipes) Input() int                 { return p.in }
-func (p *pipes) Output() int                { return p.out }
-func (p *pipes) Pipe() uint64               { return p.inode }
-func (p *pipes) Modes() Modes               { return Modes{} }
-func (p *pipes) Resize(int)                 {}
+func (p *pipes) ends() (in, out int)           { return p.in.theirs, p.out.theirs }
+func (p *pipes) Output() *Reader               { return p.reader }
+func (p *pipes) Paths() (input, output string) { return p.in.path, p.out.path }
+func (p *pipes) Modes() Modes                  { return Modes{} }
+func (p *pipes) Resize(int, int)               {}
+func (p *pipes) Foreground() (int, uint64)     { return 0, p.in.inode }
+
+func (p *pipes) Type(keys []byte) int {
+	if p.writer == nil {
+		return 0
+	}
+	return p.writer.Send(keys)
+}
 
 func (p *pipes) EndInput() {
-	if p.in >= 0 {
-		_ = unix.Close(p.in)
-		p.in = -1
+	if p.writer != nil {
+		p.writer.Discard()
+		p.writer = nil
+		_ = p.in.ours.Close()
 	}
 }
 
-func (p *pipes) ResetInput() {
-	buffer := make([]byte, 4096)
-	for n := 1; n > 0 && Readable(p.bashIn); {
-		n, _ = unix.Read(p.bashIn, buffer)
-	}
-	if p.in < 0 {
-		// Linux can open a pipe anew. Elsewhere commands read /dev/null, and have no need.
-		p.in, _ = unix.Open("/proc/self/fd/"+strconv.Itoa(p.bashIn), unix.O_WRONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+// Renew leaves background jobs with the old input, and so unable to take an answer.
+func (p *pipes) Renew() {
+	if fresh, err := newPipe(p.options, toBash); err == nil {
+		p.EndInput()
+		p.in.close()
+		p.in, p.writer = fresh, NewWriter(fresh.ours)
 	}
 }
 
-// modesComplaint is what bash prints whenever a job dies of a signal and there is no terminal to restore.
-var modesComplaint = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:bash[\w.-]*|sh): \[\d+: \d+(?: \(\d+\))?\] tcsetattr: .*\n`)
-})
-
-func (p *pipes) Clean(output []byte) []byte {
-	if !bytes.Contains(output, []byte("] tcsetattr: ")) {
-		return output
-	}
-	return modesComplaint().ReplaceAll(output, nil)
+func (p *pipes) Close() {
+	p.EndInput()
+	p.in.close()
+	p.reader.Close()
+	p.out.closeTheirs()
 }

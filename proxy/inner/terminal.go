@@ -6,55 +6,105 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
-	"dshell/internal/findings"
 	"dshell/proxy/lend"
 )
 
+// Settings are a terminal's modes, as a whole.
+type Settings = unix.Termios
+
+// SettingsOf returns those of the terminal at fd, or nil.
+func SettingsOf(fd int) *Settings {
+	settings, err := unix.IoctlGetTermios(fd, getModes)
+	if err != nil {
+		return nil
+	}
+	return settings
+}
+
 // A terminal is a second PTY. Its slave stays open, so that no output is lost when bash exits.
 type terminal struct {
-	files         [2]*os.File // own the descriptors
+	reader        *Reader
+	writer        *Writer
 	master, slave int
 }
 
-func openTerminal(outer int) (*terminal, error) {
-	master, slave, err := pty.Open()
-	if err != nil {
-		master, slave, err = lend.Borrow(findings.StateFolder())
+func openTerminal(options Options) (*terminal, error) {
+	masterFile, slaveFile, err := pty.Open()
+	if err != nil && options.Lenders != "" {
+		masterFile, slaveFile, err = lend.Borrow(options.Lenders)
 	}
 	if err != nil {
 		return nil, err
 	}
-	t := &terminal{files: [2]*os.File{master, slave}, master: int(master.Fd()), slave: int(slave.Fd())}
-	if modes, err := unix.IoctlGetTermios(outer, getModes); err == nil {
-		_ = unix.IoctlSetTermios(t.slave, setModes, modes) // the defaults would do
+	defer masterFile.Close()
+	defer slaveFile.Close()
+	t := &terminal{}
+	if t.master, err = Duplicate(int(masterFile.Fd())); err != nil {
+		return nil, err
 	}
-	t.Resize(outer)
-	return t, unix.SetNonblock(t.master, true)
+	if t.slave, err = Duplicate(int(slaveFile.Fd())); err != nil {
+		_ = unix.Close(t.master)
+		return nil, err
+	}
+	settings := options.Modes
+	if settings == nil {
+		settings = SettingsOf(t.slave)
+	}
+	if settings != nil {
+		own := *settings
+		if options.Silent {
+			own.Lflag &^= unix.ECHO
+		}
+		_ = unix.IoctlSetTermios(t.slave, setModes, &own) // the defaults would do
+	}
+	t.Resize(options.Rows, options.Columns)
+	file := Pollable(t.master)
+	t.reader, t.writer = NewReader(file), NewWriter(file)
+	return t, nil
 }
 
-func (t *terminal) streams() (in, out uintptr) { return uintptr(t.slave), uintptr(t.slave) }
-func (t *terminal) Input() int                 { return t.master }
-func (t *terminal) Output() int                { return t.master }
-func (t *terminal) Pipe() uint64               { return 0 }
-func (t *terminal) Clean(output []byte) []byte { return output }
-func (t *terminal) EndInput()                  {}
-func (t *terminal) ResetInput()                { flushInput(t.slave) }
+// Duplicate returns a copy of fd that children do not inherit.
+func Duplicate(fd int) (int, error) {
+	duplicate, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 3)
+	return duplicate, os.NewSyscallError("dup", err)
+}
+
+func (t *terminal) ends() (in, out int)           { return t.slave, t.slave }
+func (t *terminal) Output() *Reader               { return t.reader }
+func (t *terminal) Paths() (input, output string) { return "", "" }
+func (t *terminal) Type(p []byte) int             { return t.writer.Send(p) }
+func (t *terminal) EndInput()                     { t.Type([]byte{t.Modes().EOF}) }
+
+func (t *terminal) Renew() {
+	t.writer.Discard()
+	flushInput(t.slave)
+	_ = unix.SetNonblock(t.slave, false)
+}
 
 func (t *terminal) Modes() Modes {
-	modes, err := unix.IoctlGetTermios(t.master, getModes)
-	if err != nil {
+	settings := SettingsOf(t.master)
+	if settings == nil {
 		return Modes{Terminal: true}
 	}
 	return Modes{
 		Terminal: true,
-		AddsCR:   modes.Oflag&unix.OPOST != 0 && modes.Oflag&unix.ONLCR != 0,
-		Raw:      modes.Lflag&unix.ICANON == 0,
-		EOF:      modes.Cc[unix.VEOF],
+		AddsCR:   settings.Oflag&unix.OPOST != 0 && settings.Oflag&unix.ONLCR != 0,
+		Raw:      settings.Lflag&unix.ICANON == 0,
+		EOF:      settings.Cc[unix.VEOF],
 	}
 }
 
-func (t *terminal) Resize(fd int) {
-	if size, err := unix.IoctlGetWinsize(fd, unix.TIOCGWINSZ); err == nil {
-		_ = unix.IoctlSetWinsize(t.master, unix.TIOCSWINSZ, size)
-	}
+func (t *terminal) Foreground() (int, uint64) {
+	group, _ := unix.IoctlGetInt(t.master, unix.TIOCGPGRP) // 0 stands for unknown
+	return int(int32(group)), 0
+}
+
+func (t *terminal) Resize(rows, columns int) {
+	_ = unix.IoctlSetWinsize(t.master, unix.TIOCSWINSZ, &unix.Winsize{Row: uint16(rows), Col: uint16(columns)})
+}
+
+func (t *terminal) Close() {
+	t.writer.Discard()
+	t.reader.Close()
+	_ = unix.Close(t.slave)
 }

@@ -120,6 +120,8 @@ func (t *terminal) answer(s *sequence) {
 
 func (t *terminal) setMode(mode int, on bool) {
 	switch mode {
+	case 1:
+		t.applicationKeys = on
 	case 7:
 		t.catchUp()
 		t.noWrap = !on

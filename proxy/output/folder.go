@@ -93,7 +93,7 @@ func sweep(path string) {
 	}
 	entries, _ := dir.ReadDir(0) // the next Sweep tries again
 	for _, entry := range entries {
-		if entry.Type().IsRegular() && fileName.MatchString(entry.Name()) {
+		if entry.Type() == fs.ModeNamedPipe || entry.Type().IsRegular() && fileName.MatchString(entry.Name()) {
 			_ = os.Remove(filepath.Join(path, entry.Name()))
 		}
 	}

@@ -67,6 +67,9 @@ func (l *Log) Write(p []byte, addsCR bool) (answers []byte) {
 // Unread reports whether something other than white space has come since the last Read.
 func (l *Log) Unread() bool { return l.unread }
 
+// ApplicationKeys reports whether the command has asked for the cursor keys' other form, ESC O A.
+func (l *Log) ApplicationKeys() bool { return l.terminal.applicationKeys }
+
 // LastLine returns the visible text of the cursor's line.
 func (l *Log) LastLine() string { return l.terminal.cursorLine() }
 

@@ -62,6 +62,17 @@ func (s *Store) Folders() (paths []string) {
 	return paths
 }
 
+// Folder makes the Store's folder, for named pipes of the caller's, and returns its path.
+func (s *Store) Folder() (path string, err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	err = fs.ErrNotExist
+	for i := 0; i < len(s.folders) && err != nil && !s.removed; i++ {
+		path, err = s.folders[i].path, s.folders[i].make()
+	}
+	return path, err
+}
+
 // Remove deletes all that the Store has kept. It saves nothing afterwards.
 func (s *Store) Remove() {
 	s.mutex.Lock()

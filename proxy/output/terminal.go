@@ -28,12 +28,13 @@ type terminal struct {
 	height, width int
 	rows          []*row // made as the cursor reaches them
 	cursor
-	saved       cursor
-	top, bottom int // the rows that scroll
-	noWrap      bool
-	charsets    charsets
-	previous    cell // the last character
-	backspaced  bool // nothing was written since the last backspace
+	saved           cursor
+	top, bottom     int // the rows that scroll
+	applicationKeys bool
+	noWrap          bool
+	charsets        charsets
+	previous        cell // the last character
+	backspaced      bool // nothing was written since the last backspace
 
 	backlog []byte
 	history history

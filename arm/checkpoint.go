@@ -1,0 +1,185 @@
+package arm
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// A Checkpoint is a shell's state between two commands, as __dshell_checkpoint prints it. It holds secrets.
+type Checkpoint struct {
+	Folder string
+	Jobs   []BackgroundJob
+
+	stack, arguments []string
+	setOptions       []string
+	shoptOptions     []string
+	limits           string   // the output of umask and ulimit
+	aliasesAndTraps  []string // statements
+	variables        []variable
+	functions        string
+	keptStreams      []int
+}
+
+// A BackgroundJob is an entry of a shell's job table.
+type BackgroundJob struct {
+	Number, PID int
+	Text        string
+}
+
+// StandsFor returns the id of the job that j is a stand-in for, or 0.
+func (j BackgroundJob) StandsFor() (pid int) {
+	_, _ = fmt.Sscanf(j.Text, "dshell_stand_in %d", &pid)
+	return pid
+}
+
+type variable struct{ name, statement string }
+
+// LastCheckpoint returns the last whole checkpoint in what a shell has printed, or nil.
+func LastCheckpoint(printed []byte, token string) (checkpoint []byte) {
+	start, end := []byte("\x00"+token+"\x00"), []byte("\x00"+token+".\x00")
+	for {
+		before, after, ended := bytes.Cut(printed, end)
+		if !ended {
+			return checkpoint
+		}
+		// An interrupt may have cut earlier ones short. Searching forwards is many times faster.
+		for started := true; started; {
+			if _, before, started = bytes.Cut(before, start); started {
+				checkpoint = before
+			}
+		}
+		printed = after
+	}
+}
+
+// ParseCheckpoint reads what LastCheckpoint has found. It returns nil for one that is damaged.
+func ParseCheckpoint(raw []byte) *Checkpoint {
+	fields := strings.Split(string(raw), "\x00")
+	c := &Checkpoint{Folder: fields[0]}
+	fields = fields[1:]
+	for _, list := range []*[]string{&c.stack, &c.arguments} {
+		if len(fields) == 0 {
+			return nil
+		}
+		n, err := strconv.Atoi(fields[0])
+		if err != nil || n < 0 || n >= len(fields) {
+			return nil
+		}
+		*list, fields = fields[1:1+n], fields[1+n:]
+	}
+	if len(fields) != 6 {
+		return nil
+	}
+	c.setOptions, c.limits, c.Jobs = strings.Split(fields[0], ":"), fields[2], parseJobs(fields[3])
+	c.shoptOptions = slices.DeleteFunc(strings.Fields(strings.ReplaceAll(fields[1], ":", " ")), func(word string) bool { return word == "on" })
+	for text := fields[4]; text != ""; {
+		var statement string
+		statement, text = cutStatement(text)
+		c.aliasesAndTraps = append(c.aliasesAndTraps, statement)
+	}
+	c.variables, c.functions = parseVariables(fields[5])
+	for _, match := range patterns().keptStream.FindAllStringSubmatch(fields[5], -1) {
+		fd, _ := strconv.Atoi(match[1])
+		c.keptStreams = append(c.keptStreams, fd)
+	}
+	return c
+}
+
+// Redirected reports whether the shell's standard streams were, by exec.
+func (c *Checkpoint) Redirected() bool { return len(c.keptStreams) > 0 }
+
+// KeepsStreamOn reports whether fd is dshell's copy of such a stream.
+func (c *Checkpoint) KeepsStreamOn(fd int) bool { return slices.Contains(c.keptStreams, fd) }
+
+var patterns = sync.OnceValue(func() (p struct{ job, variable, function, limit, keptStream *regexp.Regexp }) {
+	p.job = regexp.MustCompile(`(?m)^\[(\d+)\][-+ ] +(\d+) .*?  +(.*?)( &)?(  \(wd: .*)?$`)
+	p.variable = regexp.MustCompile(`^(?:(?:declare|export|readonly) (?:-\S+ )*)?([A-Za-z_]\w*)(?:=|\n|$)`)
+	p.function = regexp.MustCompile(`(?m)^(?:function )?(\S+) \(\) \n\{ $`)
+	p.limit = regexp.MustCompile(`(-\w)\) (\w+)`)
+	p.keptStream = regexp.MustCompile(`(?m)^(?:declare -- )?__dshell_(?:in|out|err)="?(\d+)`)
+	return p
+})
+
+func parseJobs(listing string) (jobs []BackgroundJob) {
+	for _, match := range patterns().job.FindAllStringSubmatch(listing, -1) {
+		number, _ := strconv.Atoi(match[1])
+		pid, _ := strconv.Atoi(match[2])
+		jobs = append(jobs, BackgroundJob{number, pid, match[3]})
+	}
+	return jobs
+}
+
+// parseVariables returns the variables that start text, less those that every shell has its own of, and the rest of text.
+func parseVariables(text string) (variables []variable, rest string) {
+	seen := map[string]bool{}
+	for text != "" {
+		statement, after := cutStatement(text)
+		match := patterns().variable.FindStringSubmatch(statement[:min(len(statement), 512)])
+		if match == nil && patterns().function.MatchString(text[:min(len(text), len(statement)+3)]) {
+			break
+		}
+		if text = after; match != nil && !seen[match[1]] && carriesOver(match[1]) {
+			seen[match[1]] = true
+			variables = append(variables, variable{match[1], statement})
+		}
+	}
+	return variables, text
+}
+
+var ownVariables = strings.Fields(`_ BASH BASHOPTS BASHPID BASH_ALIASES BASH_ARGC BASH_ARGV BASH_ARGV0 BASH_CMDS BASH_COMMAND
+	BASH_LINENO BASH_MONOSECONDS BASH_REMATCH BASH_SOURCE BASH_SUBSHELL BASH_VERSINFO BASH_VERSION BASH_XTRACEFD COMP_WORDBREAKS DIRSTACK
+	EPOCHREALTIME EPOCHSECONDS EUID FUNCNAME GROUPS HISTCMD LINENO PIPESTATUS PPID PWD RANDOM SECONDS SHELLOPTS SRANDOM UID`)
+
+func carriesOver(name string) bool {
+	if strings.HasPrefix(name, "__dshell_") {
+		return strings.HasPrefix(name, "__dshell_on_") || name == "__dshell_cleanup"
+	}
+	return !slices.Contains(ownVariables, name)
+}
+
+// cutStatement cuts text at the first line break that is outside bash's quotes.
+func cutStatement(text string) (statement, rest string) {
+	var closer byte // of the open quote; '$' stands for that of $'…'
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && closer != '\'':
+			i++
+		case closer != 0:
+			if c == closer && c != '$' || closer == '$' && c == '\'' {
+				closer = 0
+			}
+		case c == '$' && strings.HasPrefix(text[i+1:], "'"):
+			closer = '$'
+			i++
+		case c == '\'' || c == '"':
+			closer = c
+		case c == '\n':
+			return text[:i], text[i+1:]
+		}
+	}
+	return text, ""
+}
+
+// MissingFrom returns the names of the variables and functions that c has and other has not.
+func (c *Checkpoint) MissingFrom(other *Checkpoint) (names []string) {
+	has := map[string]bool{}
+	for _, name := range other.names() {
+		has[name] = true
+	}
+	return slices.DeleteFunc(c.names(), func(name string) bool { return has[name] || strings.HasPrefix(name, "__dshell") })
+}
+
+func (c *Checkpoint) names() (names []string) {
+	for _, v := range c.variables {
+		names = append(names, v.name)
+	}
+	for _, match := range patterns().function.FindAllStringSubmatch(c.functions, -1) {
+		names = append(names, match[1]+"()")
+	}
+	return names
+}

@@ -1,0 +1,83 @@
+package arm
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// parkedFlags are off between commands, because they would act on dshell's own lines.
+const parkedFlags = "aeuvxHET"
+
+// Options are the shell's options that dshell keeps for it between commands, or needs to know.
+type Options struct {
+	Flags    string // those of parkedFlags that are on
+	Pipefail bool
+	Editor   string // "emacs", "vi" or ""
+
+	Extglob, Restricted bool
+	// History says that `!` has its usual meaning under the flag H. With history off, bash expands
+	// nothing. With histchars set, the rule does not know what it would do.
+	History bool
+}
+
+// parseOptions reads $- and SHELLOPTS.
+func parseOptions(flags, names string) Options {
+	on := strings.Split(names, ":")
+	options := Options{
+		Flags:      keepFlags(flags, func(flag rune) bool { return strings.ContainsRune(parkedFlags, flag) }),
+		Restricted: strings.Contains(flags, "r"),
+		Pipefail:   slices.Contains(on, "pipefail"),
+		History:    slices.Contains(on, "history") && !slices.Contains(on, "histchars"),
+	}
+	for _, editor := range []string{"emacs", "vi"} {
+		if slices.Contains(on, editor) {
+			options.Editor = editor
+		}
+	}
+	return options
+}
+
+func keepFlags(flags string, keep func(rune) bool) string {
+	return strings.Map(func(flag rune) rune {
+		if keep(flag) {
+			return flag
+		}
+		return -1
+	}, flags)
+}
+
+// Histexpand reports whether the shell would expand history in a typed line.
+func (o Options) Histexpand() bool { return o.History && strings.Contains(o.Flags, "H") }
+
+// Disarmed returns the options with history expansion off.
+func (o Options) Disarmed() Options {
+	o.Flags = strings.ReplaceAll(o.Flags, "H", "")
+	return o
+}
+
+// WithStrictModeOf returns the options with -e, -u and pipefail as they are in other.
+func (o Options) WithStrictModeOf(other Options) Options {
+	strict := func(flag rune) bool { return flag == 'e' || flag == 'u' }
+	o.Flags = keepFlags(o.Flags, func(flag rune) bool { return !strict(flag) }) + keepFlags(other.Flags, strict)
+	o.Pipefail = other.Pipefail
+	return o
+}
+
+// set returns the command that turns the options on, all but the editor.
+func (o Options) set(isBash bool) string {
+	if !isBash {
+		if flags := keepFlags(o.Flags, unicode.IsLower); flags != "" {
+			return `\set -` + flags
+		}
+		return ":"
+	}
+	code := `\builtin set +t`
+	if o.Pipefail {
+		code += " -o pipefail"
+	}
+	if o.Flags != "" {
+		code += " -" + o.Flags
+	}
+	return code
+}

@@ -1,0 +1,85 @@
+package arm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// restoredSetOptions are those that a successor sets as its predecessor had them. Options has the rest.
+var restoredSetOptions = strings.Fields("braceexpand hashall history ignoreeof keyword noclobber noglob nolog notify physical posix")
+
+// Restore returns a command that gives the checkpoint's state to a new shell that was started with env. Its jobs get stand-ins.
+func (c *Checkpoint) Restore(env []string, token string) string {
+	folder, jobs := c.Folder, c.Jobs
+	var script strings.Builder
+	line := func(format string, args ...any) { fmt.Fprintf(&script, format+"\n", args...) }
+	// Each part is in an eval of its own, so that a fault in one spares the rest.
+	eval := func(code string) { line(`\builtin eval %s`, quote(code)) }
+
+	for i := len(c.stack) - 1; i > 0; i-- {
+		line(`builtin pushd -n -- %s`, quote(c.stack[i]))
+	}
+	line(`builtin cd -- %s`, quote(folder))
+	number := 1
+	for _, job := range jobs {
+		// Bash gives each job the next number, so gaps are filled for a moment.
+		for ; number < job.Number; number++ {
+			line(`builtin command -p sleep 0.1 &`)
+		}
+		line(`dshell_stand_in %d '%s' &`, job.PID, strings.ReplaceAll(job.Text, "'", `'\''`))
+		number++
+	}
+	for filler := 1; filler < number; filler++ {
+		if !slices.ContainsFunc(jobs, func(job BackgroundJob) bool { return job.Number == filler }) {
+			line(`builtin disown %%%d`, filler)
+		}
+	}
+
+	// The old shell may have unset what a new one starts with.
+	for _, entry := range append([]string{"PATH=", "PS1=", "PS2=", "PS4=", "TERM=", "SHELL=", "OLDPWD="}, env...) {
+		name, _, _ := strings.Cut(entry, "=")
+		if function, isFunction := strings.CutPrefix(name, "BASH_FUNC_"); isFunction {
+			line(`builtin unset -f %s`, quote(strings.TrimRight(function, "%()")))
+		} else if carriesOver(name) {
+			line(`builtin unset -v %s`, quote(name))
+		}
+	}
+	line(`builtin shopt -s extglob`) // functions may have been defined under it
+	for _, v := range c.variables {
+		eval(v.statement)
+	}
+	eval(c.functions)
+	for _, statement := range c.aliasesAndTraps {
+		switch {
+		case strings.HasPrefix(statement, "alias "):
+			eval(`\builtin alias -- ` + strings.TrimPrefix(strings.TrimPrefix(statement, "alias "), "-- "))
+		case !strings.Contains(statement, token) && !strings.HasPrefix(statement, "trap -- - "):
+			eval(`\` + statement) // the guard's function
+		}
+	}
+
+	words := make([]string, len(c.arguments))
+	for i, argument := range c.arguments {
+		words[i] = quote(argument)
+	}
+	line(`\builtin set -- %s`, strings.Join(words, " "))
+	umask, limits, _ := strings.Cut(c.limits, "\n")
+	line(`\builtin umask %s`, quote(umask))
+	for _, match := range patterns().limit.FindAllStringSubmatch(limits, -1) {
+		line(`\builtin ulimit -S %s %s`, match[1], match[2])
+	}
+	line(`\builtin shopt -u %s`, "checkwinsize cmdhist complete_fullquote expand_aliases extglob extquote force_fignore globasciiranges "+
+		"globskipdots hostcomplete interactive_comments patsub_replacement progcomp promptvars sourcepath")
+	line(`\builtin shopt -s %s`, strings.Join(c.shoptOptions, " "))
+	for _, option := range restoredSetOptions {
+		if slices.Contains(c.setOptions, option) {
+			line(`\builtin set -o %s`, option)
+		} else {
+			line(`\builtin set +o %s`, option)
+		}
+	}
+	line(`[[ $__dshell_on_RETURN == - ]] || \builtin trap -- "$__dshell_on_RETURN" RETURN`)
+	line(`[[ $__dshell_on_DEBUG == - ]] || \builtin trap -- "$__dshell_on_DEBUG" DEBUG`)
+	return script.String()
+}

@@ -1,0 +1,96 @@
+package inner
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// A pipe is one that a running bash can open by its path, so that no command inherits it. dshell holds both ends.
+type pipe struct {
+	ours   *os.File
+	theirs int
+	path   string // "" if there can be none
+	named  bool
+	inode  uint64
+}
+
+// A direction is the index of dshell's end.
+type direction int
+
+const fromBash, toBash direction = 0, 1
+
+func newPipe(options Options, way direction) (*pipe, error) {
+	p := &pipe{}
+	ends, err := Pipe()
+	if err != nil {
+		return nil, err
+	}
+	if p.path = descriptorPath(ends[1-way]); options.Portable || unix.Access(p.path, unix.F_OK) != nil {
+		var named [2]int
+		if p.path, named, err = namedPipe(options.Scratch); err == nil {
+			_, _ = unix.Close(ends[0]), unix.Close(ends[1])
+			ends, p.named = named, true
+		}
+	}
+	p.ours, p.theirs = Pollable(ends[way]), ends[1-way]
+	var file unix.Stat_t
+	_ = unix.Fstat(p.theirs, &file) // cannot fail on a new pipe
+	p.inode = max(file.Ino, 1)
+	return p, nil
+}
+
+// Pipe returns the read and write ends of a pipe that children do not inherit.
+func Pipe() (ends [2]int, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	if err := unix.Pipe(ends[:]); err != nil {
+		return ends, os.NewSyscallError("pipe", err)
+	}
+	unix.CloseOnExec(ends[0])
+	unix.CloseOnExec(ends[1])
+	return ends, nil
+}
+
+func namedPipe(scratch func() (string, error)) (path string, ends [2]int, err error) {
+	if scratch == nil {
+		return "", ends, errors.ErrUnsupported
+	}
+	folder, err := scratch()
+	if err != nil {
+		return "", ends, err
+	}
+	path = filepath.Join(folder, "."+rand.Text()[:8]) // the dot keeps it from `cat *`
+	if err = unix.Mkfifo(path, 0o600); err != nil {
+		return "", ends, err
+	}
+	if ends[0], err = unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
+		if ends[1], err = unix.Open(path, unix.O_WRONLY|unix.O_CLOEXEC, 0); err == nil {
+			return path, ends, unix.SetNonblock(ends[0], false)
+		}
+		_ = unix.Close(ends[0])
+	}
+	return "", ends, errors.Join(err, os.Remove(path))
+}
+
+// empty reports whether bash has read all that was written.
+func (p *pipe) empty() bool {
+	n, err := unix.Poll([]unix.PollFd{{Fd: int32(p.theirs), Events: unix.POLLIN}}, 0)
+	return n == 0 && err == nil
+}
+
+func (p *pipe) closeTheirs() {
+	_ = unix.Close(p.theirs)
+	if p.named {
+		_ = os.Remove(p.path)
+	}
+}
+
+func (p *pipe) close() {
+	_ = p.ours.Close()
+	p.closeTheirs()
+}

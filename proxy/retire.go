@@ -1,0 +1,145 @@
+package proxy
+
+import (
+	"slices"
+	"syscall"
+	"time"
+
+	"dshell/arm"
+	"dshell/proxy/probe"
+	"dshell/proxy/shell"
+)
+
+const (
+	// sweepInterval is how often a retired shell is checked for processes that still need its terminal.
+	sweepInterval = time.Second
+	// closeGrace is how long processes, and then shells, get to end before they are killed.
+	closeGrace = time.Second
+)
+
+// tidy does what nobody waits for, before a command.
+func (s *Session) tidy() {
+	s.current.passOnKills()
+	for _, job := range s.jobs {
+		if job.saved {
+			job.command.Log.Save() // the command may be about to read it
+		}
+	}
+	for _, b := range slices.Clone(s.shells) {
+		if b != s.current {
+			s.retire(b)
+		}
+	}
+}
+
+// retire takes a shell that has a successor one step towards its end: once its job is over it runs
+// that job's EXIT trap, and once no process is left on its terminal it goes.
+func (s *Session) retire(b *bash) {
+	switch {
+	case b.Command() != nil, !slices.Contains(s.shells, b):
+		return
+	case b.Nested() != "":
+		// Its job has started a shell, which no command can reach.
+		b.Abandon()
+		return
+	case b.cleanUp == nil && b.job != nil && !b.Dead():
+		b.cleanUp = &shell.Command{Text: arm.CleanUp(b.job.command.Ending.Status), Kind: arm.Retire, Log: s.newLog()}
+		s.event(b, func() { b.Run(b.cleanUp) })
+		return
+	case b.cleanUp != nil:
+		s.keepBackground(b.cleanUp.Log)
+		b.cleanUp.Log = nil
+	}
+	if time.Since(b.sweptAt) < sweepInterval {
+		return
+	}
+	others := slices.DeleteFunc(probe.Members(b.pid), func(pid int) bool { return pid == b.pid })
+	switch {
+	case len(others) > 0:
+		b.sweptAt = time.Now()
+	case !b.Dead():
+		b.Abandon()
+	default:
+		s.forget(b)
+	}
+}
+
+func (s *Session) forget(b *bash) {
+	s.keepBackground(b.Background())
+	b.Close()
+	b.streams.Close()
+	s.shells = slices.DeleteFunc(s.shells, func(other *bash) bool { return other == b })
+	if s.config.Reaped != nil {
+		s.config.Reaped(b.pid)
+	}
+}
+
+// Close ends the shells and all else on their terminals, and removes the saved output. A bash that was
+// never given a command is only hung up on, as by its terminal.
+func (s *Session) Close() {
+	s.closing.Do(func() {
+		s.lock.Lock()
+		s.release()
+		var sessions, living []int
+		for _, b := range s.shells {
+			if sessions = append(sessions, b.pid); !b.Dead() {
+				living = append(living, b.pid)
+			}
+		}
+		if !s.used {
+			s.current.Signal(syscall.SIGHUP)
+			sessions = nil
+		}
+		s.lock.Unlock()
+
+		EndSessions(sessions, living)
+
+		s.lock.Lock()
+		defer s.lock.Unlock()
+		s.end(syscall.WaitStatus(syscall.SIGHUP))
+		for _, b := range slices.Clone(s.shells) {
+			s.forget(b)
+		}
+		s.store.Remove()
+	})
+}
+
+// EndSessions ends all processes in the sessions, and the given shells. Those go last, so that they reap their children.
+func EndSessions(sessions, shells []int) {
+	signalAll(shells, arm.AbortSignal) // else a command would go on to its next step
+	members := slices.DeleteFunc(probe.Members(sessions...), func(pid int) bool { return slices.Contains(shells, pid) })
+	signalAll(members, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGCONT)
+	if !awaitEnd(func() bool { return len(probe.Members(sessions...)) <= len(shells) }, closeGrace) {
+		signalAll(members, syscall.SIGKILL)
+	}
+	if len(shells) > 0 {
+		awaitEnd(func() bool { return allReaped(members) }, closeGrace/10)
+	}
+	signalAll(shells, syscall.SIGHUP)
+	if !awaitEnd(func() bool { return allReaped(shells) }, closeGrace) {
+		signalAll(shells, syscall.SIGKILL)
+		awaitEnd(func() bool { return allReaped(shells) }, closeGrace)
+	}
+	signalAll(probe.Members(sessions...), syscall.SIGKILL)
+}
+
+func signalAll(processes []int, signals ...syscall.Signal) {
+	for _, signal := range signals {
+		for _, pid := range processes {
+			_ = syscall.Kill(pid, signal) // it may have ended
+		}
+	}
+}
+
+func allReaped(processes []int) bool {
+	return !slices.ContainsFunc(processes, func(pid int) bool { return syscall.Kill(pid, 0) == nil })
+}
+
+func awaitEnd(ended func() bool, limit time.Duration) bool {
+	for deadline := time.Now().Add(limit); !ended(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,184 @@
+package shell
+
+import (
+	"bytes"
+	"syscall"
+
+	"dshell/markers"
+	"dshell/proxy/probe"
+)
+
+// maxCanonical is less than the longest line that any terminal takes in canonical mode.
+const maxCanonical = 1000
+
+// Begun reports whether the command is running, and so can be typed at.
+func (c *Command) Begun() bool { return c.stage == running }
+
+// TypeLine types text and Enter at the command.
+func (s *Shell) TypeLine(text string) {
+	modes := s.config.Terminal.Modes()
+	var keys []byte
+	length := 0
+	for _, c := range []byte(text) {
+		// The terminal would cut a long line short, so the EOF key passes it on in parts.
+		if length++; c == '\n' || c == '\r' {
+			length = 0
+		} else if length > maxCanonical && modes.Terminal && !modes.Raw {
+			keys, length = append(keys, modes.EOF), 1
+		}
+		keys = append(keys, c)
+	}
+	enter := byte('\n')
+	if modes.Raw {
+		enter = '\r'
+	}
+	s.config.Terminal.Type(append(keys, enter))
+}
+
+var keySignals = map[byte]syscall.Signal{0x03: syscall.SIGINT, 0x1a: syscall.SIGTSTP, 0x1c: syscall.SIGQUIT}
+
+// Press types keys. For pipes it does what a terminal does with Enter and the control keys.
+func (s *Shell) Press(keys []byte) {
+	terminal := s.config.Terminal
+	if terminal.Modes().Terminal {
+		terminal.Type(keys)
+		return
+	}
+	for len(keys) > 0 {
+		n := bytes.IndexAny(keys, "\x03\x04\x1a\x1c")
+		if n < 0 {
+			n = len(keys)
+		}
+		terminal.Type(bytes.ReplaceAll(keys[:n], []byte("\r"), []byte("\n")))
+		if keys = keys[n:]; len(keys) == 0 {
+			break
+		}
+		if signal, sends := keySignals[keys[0]]; sends {
+			s.Signal(signal)
+		} else {
+			terminal.EndInput()
+		}
+		keys = keys[1:]
+	}
+}
+
+// A keyboard is the state of somebody who types keys and not commands.
+type keyboard struct {
+	active       bool // output goes to shown
+	shown, held  []byte
+	prompt       string
+	skipsPrompt  bool
+	wantsRelease bool // the top shell is to read its terminal again
+	released     bool // it has done so before, so its options are the user's
+	midLine      bool
+	waiting      []byte // keys that the shell is not ready for
+	follow       bool
+	typedAt      bool // the command has had keys, so those that it leaves unread are for the shell
+	since        probe.Mark
+}
+
+func (k *keyboard) showPrompt(status int) { k.show(markers.Prompt(k.prompt, status)) }
+
+// show passes output on, less a released shell's first prompt, which the keyboard has already had from dshell.
+func (k *keyboard) show(p []byte) {
+	if k.skipsPrompt {
+		k.held = append(k.held, p...)
+		rest, found := markers.AfterPrompt(k.held, k.prompt)
+		if p = k.held; found {
+			p = rest
+		} else if markers.MayStartPrompt(p) {
+			return
+		}
+		k.skipsPrompt, k.held = false, nil
+	}
+	k.shown = append(k.shown, p...)
+}
+
+// eraseLine returns the key that undoes an unfinished line.
+func (k *keyboard) eraseLine() string {
+	if !k.midLine {
+		return ""
+	}
+	k.midLine = false
+	return "\x15"
+}
+
+// Keys passes keys on to the shell or its command, and from then on passes output on to Shown.
+// With follow unset, a command's output stays in its log.
+func (s *Shell) Keys(keys []byte, follow bool) (backlog int) {
+	k := &s.keyboard
+	if len(keys) == 0 || s.Dead() {
+		return s.config.Terminal.Type(nil)
+	}
+	k.waiting, k.follow = append(k.waiting, keys...), follow
+	s.advance()
+	return len(k.waiting) + s.config.Terminal.Type(nil)
+}
+
+// passKeys types the keys that are waiting, once the terminal is what the shell or its command reads.
+func (s *Shell) passKeys() {
+	k := &s.keyboard
+	begun := s.command != nil && s.command.stage >= sent
+	switch {
+	case len(k.waiting) == 0 || k.wantsRelease:
+	case !begun && len(s.levels) > 0 && s.top().Level == 0:
+		k.wantsRelease = true
+		s.config.Terminal.Renew()
+	default:
+		k.active, k.typedAt = k.active || k.follow, k.typedAt || begun
+		k.midLine = !bytes.ContainsAny(k.waiting[len(k.waiting)-1:], "\r\n\x03\x15")
+		s.Press(k.waiting)
+		k.waiting = nil
+	}
+}
+
+// Shown returns the output that is meant for the keyboard. It is valid until the next event.
+func (s *Shell) Shown() []byte {
+	shown := s.keyboard.shown
+	s.keyboard.shown = shown[:0]
+	return shown
+}
+
+// AtTerminal reports whether the shell is an ordinary bash, or about to be.
+func (s *Shell) AtTerminal() bool {
+	return len(s.levels) == 0 && s.handshake == nil || s.keyboard.wantsRelease
+}
+
+// Releasing reports whether the shell is on its way back to its terminal.
+func (s *Shell) Releasing() bool { return s.keyboard.wantsRelease }
+
+// Followed reports whether output goes to Shown.
+func (s *Shell) Followed() bool { return s.keyboard.active || s.AtTerminal() }
+
+// MarkPrompt notes that a shell at its terminal is idle. Where that is a pipe, what runs now is then no foreground job.
+func (s *Shell) MarkPrompt() { s.keyboard.since = s.config.Processes.Mark(s.Target()) }
+
+func (k *keyboard) commandEnded(s *Shell, status int) {
+	if k.active {
+		k.showPrompt(status)
+	}
+	if k.typedAt && len(s.levels) > 0 && s.top().Level == 0 {
+		k.wantsRelease = true
+	}
+	k.typedAt = false
+}
+
+func (s *Shell) releaseIfWanted() {
+	k := &s.keyboard
+	if !k.wantsRelease || len(s.levels) == 0 || !s.top().delivery.ready() {
+		return
+	}
+	l := s.top()
+	if d, onChannel := l.delivery.(*channelDelivery); onChannel {
+		input, _ := s.config.Terminal.Paths()
+		d.waiting = false
+		d.channel.Send(l.Release(l.options, input))
+	}
+}
+
+// released takes in that the top shell has left the channel.
+func (s *Shell) released() {
+	s.dropLevels(0)
+	k := &s.keyboard
+	k.wantsRelease, k.released, k.active, k.skipsPrompt = false, true, true, true
+}

@@ -1,0 +1,155 @@
+package shell
+
+import (
+	"syscall"
+	"time"
+
+	"dshell/arm"
+	"dshell/proxy/probe"
+)
+
+// The times of a stop, from its SIGINT on.
+const (
+	termAfter    = 1500 * time.Millisecond
+	killAfter    = 2500 * time.Millisecond
+	abandonAfter = 3500 * time.Millisecond
+	// StopLimit is when a stop has tried everything.
+	StopLimit = 5 * time.Second
+
+	// leftoverGrace is how long processes that outlast their command have between TERM and KILL.
+	leftoverGrace = time.Second
+)
+
+// An interruption is what has been done to end a command early.
+type interruption struct {
+	signalled     syscall.Signal // the last that dshell sent it
+	owesInterrupt bool           // the interrupt came too early to be sure of reaching it
+	stop          stop
+}
+
+type stop struct {
+	began      time.Time
+	leftoverAt time.Time // when what outlasted the command got TERM
+}
+
+func (s stop) active() bool { return !s.began.IsZero() }
+
+// Interrupt does to the command what Ctrl-C would.
+func (s *Shell) Interrupt() {
+	switch c := s.command; {
+	case c == nil || c.stage == over:
+	case c.stage == queued:
+		s.conclude(Ending{Status: 128 + int(syscall.SIGINT)})
+	case c.stage == sent:
+		c.owesInterrupt = true
+	default:
+		// If the shell was about to start a job, it now waits for one that has had no signal.
+		c.signalled, c.owesInterrupt = syscall.SIGINT, s.Signal(syscall.SIGINT)
+	}
+}
+
+func (s *Shell) followUpInterrupt() {
+	if c := s.command; c.owesInterrupt {
+		c.owesInterrupt = false
+		targets, _ := s.config.Processes.ForegroundTargets(s.Target())
+		s.kill(targets, syscall.SIGINT)
+	}
+}
+
+// Signal signals the foreground job, as a terminal would, and reports whether that includes the shell.
+func (s *Shell) Signal(signal syscall.Signal) (withShell bool) {
+	if s.Dead() {
+		return false
+	}
+	targets, withShell := s.config.Processes.ForegroundTargets(s.Target())
+	if withShell {
+		targets = append([]int{s.PID()}, targets...)
+	}
+	s.kill(targets, signal)
+	return withShell
+}
+
+func (s *Shell) kill(targets []int, signal syscall.Signal) {
+	denied := false
+	for _, target := range targets {
+		denied = s.config.Processes.Kill(target, signal) == syscall.EPERM || denied
+	}
+	if denied && signal == syscall.SIGINT && s.config.Terminal.Modes().Terminal {
+		s.config.Terminal.Type([]byte{0x03}) // another user's job, as under sudo, still heeds its terminal
+	}
+}
+
+// Stop starts to end the command and all that it has started. Ticks carry that on, for up to StopLimit.
+func (s *Shell) Stop() {
+	switch c := s.command; {
+	case c == nil:
+	case c.stage == queued:
+		// The shell is stuck on its way to the command.
+		if s.Interrupt(); len(s.levels) > 0 {
+			s.Abandon()
+		}
+	default:
+		c.stop, c.signalled, c.Verdict = stop{began: s.config.Now()}, 0, probe.Working
+		s.continueStop()
+	}
+}
+
+// continueStop sends the signal that is due. It reports whether that has ended the shell.
+func (s *Shell) continueStop() (abandoned bool) {
+	c := s.command
+	age, due := s.config.Now().Sub(c.stop.began), syscall.SIGINT
+	switch {
+	case age >= StopLimit:
+		c.stop = stop{}
+		return false
+	case age >= abandonAfter && s.Nested() == "":
+		s.Abandon()
+		return true
+	case age >= abandonAfter:
+		s.kill([]int{s.PID()}, syscall.SIGKILL)
+		return true
+	case c.stage != running:
+		return false
+	case age >= killAfter:
+		due = syscall.SIGKILL
+	case age >= termAfter:
+		due = syscall.SIGTERM
+	}
+	// The shell goes first, so that it drops the rest of the command when its job is over. It gets one
+	// signal at a time, since a second could cut short its report.
+	l, started := c.level, s.config.Processes.Started(s.Target())
+	if c.signalled == 0 && !l.trapsInterrupt {
+		s.kill([]int{l.pid}, syscall.SIGINT)
+	} else {
+		s.kill([]int{l.pid}, arm.AbortSignal)
+	}
+	if due != c.signalled && l.execID != s.config.Processes.ExecID(l.pid) {
+		started = append(started, l.pid) // a program has taken the shell's place
+	}
+	if due != c.signalled || due == syscall.SIGKILL {
+		s.killAll(started, due)
+		c.signalled, c.owesInterrupt = due, due == syscall.SIGINT && len(started) == 0
+	}
+	return false
+}
+
+func (s *Shell) killAll(processes []int, signal syscall.Signal) {
+	s.kill(processes, signal)
+	s.kill(processes, syscall.SIGCONT) // a stopped process heeds nothing else
+}
+
+// endLeftovers signals what has outlasted a command that is being stopped. It returns false once there is nothing, or no use.
+func (s *Shell) endLeftovers() bool {
+	c, now := s.command, s.config.Now()
+	leftovers := s.config.Processes.Started(s.target(&level{pid: c.level.pid, since: c.since}))
+	switch {
+	case len(leftovers) == 0, now.Sub(c.stop.began) >= StopLimit:
+		return false
+	case c.stop.leftoverAt.IsZero():
+		c.stop.leftoverAt = now
+		s.killAll(leftovers, syscall.SIGTERM)
+	case now.Sub(c.stop.leftoverAt) >= leftoverGrace:
+		s.kill(leftovers, syscall.SIGKILL)
+	}
+	return true
+}

@@ -1,0 +1,164 @@
+package terminal
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"dshell/arm"
+	"dshell/internal/findings"
+	"dshell/markers"
+	"dshell/proxy"
+	"dshell/proxy/calls"
+	"dshell/proxy/probe"
+	"dshell/wrapper"
+)
+
+// keysPatience is how long bytes that may begin a wrapper line are held, in a session of calls.
+const keysPatience = time.Second
+
+// An enforcer is enforce mode.
+type enforcer struct {
+	*link
+	handler *calls.Handler
+	record  func(findings.Record)
+	armed   bool
+
+	splitter   wrapper.Splitter
+	initLine   arm.InitFinder
+	owesPrompt bool // for the init line
+	peeking    *time.Timer
+	queue      []wrapper.Piece    // input that has come behind the open call
+	cancel     context.CancelFunc // of the open call, or nil
+	calls      sync.WaitGroup
+}
+
+func newEnforcer(l *link, options calls.Options, record func(findings.Record)) *enforcer {
+	return &enforcer{link: l, handler: calls.New(l.session, options, record), record: record, armed: options.Arm}
+}
+
+func (e *enforcer) output(p []byte) { e.passOutput(p) }
+
+func (e *enforcer) input(p []byte) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			e.record(findings.OfFault(fault, time.Now()))
+			e.splitter = wrapper.Splitter{}
+			e.passKeys(p, true)
+		}
+	}()
+	if e.peeking != nil {
+		e.peeking.Stop()
+	}
+	e.splitter.Feed(p, e.take)
+	// A harness that has given up waiting for that prompt would take it for the end of its call.
+	if e.owesPrompt && e.cancel == nil && e.splitter.Idle() {
+		e.outer.write(append([]byte("\r\n"), markers.Prompt(e.prompt, 0)...))
+	}
+	e.owesPrompt = false
+	// These bytes may yet begin a wrapper line, but they may also be a person's.
+	switch {
+	case !e.splitter.Undecided():
+	case e.cancel == nil && e.session.Keyboard().Followed:
+		e.peek()
+	default:
+		e.peeking = e.after(keysPatience, e.peek)
+	}
+}
+
+func (e *enforcer) peek() { e.take(wrapper.Piece{Kind: wrapper.Keys, Bytes: e.splitter.Peek()}) }
+
+func (e *enforcer) take(piece wrapper.Piece) {
+	switch {
+	case piece.Kind == wrapper.Reply && (e.cancel != nil || !e.session.Keyboard().Followed):
+		// During calls no query reaches the harness, so nobody awaits this.
+	case e.cancel != nil && (piece.Kind == wrapper.Wrapped || len(e.queue) > 0 || !e.session.Keyboard().Running):
+		e.queue = append(e.queue, piece)
+	case piece.Kind == wrapper.Wrapped:
+		e.open(piece)
+	default:
+		e.takeKeys(piece.Bytes)
+	}
+}
+
+func (e *enforcer) takeKeys(keys []byte) {
+	end := e.initLine.Feed(keys)
+	// With no prompt to show, this is a person's line.
+	if end < 0 || e.prompt == "" && !e.armed {
+		e.passKeys(keys, e.cancel == nil)
+		return
+	}
+	// The prompt need not wait for the set-up, because the next input does.
+	e.rest()
+	e.session.Attach(append(keys[:end:end], '\n'))
+	e.owesPrompt = true
+	e.passKeys(keys[end+1:], true)
+}
+
+// open starts to answer a call.
+func (e *enforcer) open(piece wrapper.Piece) {
+	if e.session.Keyboard().AtTerminal {
+		if state := e.session.Inspect(); state.Waits >= probe.InputOrEvent && !state.IsShell {
+			// Keys have started a program, and it is that which reads the line.
+			e.passKeys(piece.Bytes[piece.Peeked:], true)
+			return
+		}
+	}
+	e.rest()
+	e.initLine.Stop()
+	var ctx context.Context
+	if ctx, e.cancel = context.WithCancel(context.Background()); piece.Cancelled {
+		e.cancel()
+	}
+	e.calls.Go(func() {
+		e.handler.Do(ctx, calls.Request{Call: piece.Call, Err: piece.Err}, func(reply calls.Reply) { e.answer(piece, reply) })
+		e.lock.Lock()
+		defer e.lock.Unlock()
+		e.cancel()
+		queue := e.queue
+		e.cancel, e.queue = nil, nil
+		for _, piece := range queue {
+			e.take(piece)
+		}
+	})
+}
+
+// answer writes a call's result. One that has no end marker has no status, so a job that runs on cannot read as a success.
+func (e *enforcer) answer(piece wrapper.Piece, reply calls.Reply) {
+	e.lock.Lock()
+	defer e.lock.Unlock()
+	frame := slices.Concat(markers.Start(piece.Call.Start), withCRs([]byte(reply.Text)))
+	switch {
+	case reply.NotAShell:
+		e.passKeys(piece.Bytes, true)
+	case reply.SessionOver:
+		e.outer.write(frame) // the harness reports the shell's end
+	case reply.State == proxy.Exited:
+		e.outer.write(slices.Concat(frame, markers.End(piece.Call.End, reply.Status), markers.Prompt(e.prompt, reply.Status)))
+	default:
+		e.outer.write(append(frame, markers.Prompt(e.prompt, 0)...))
+	}
+}
+
+func (e *enforcer) interrupt() {
+	e.splitter.Interrupt()
+	switch keyboard := e.session.Keyboard(); {
+	case e.cancel != nil:
+		e.cancel()
+	case keyboard.Followed:
+		e.session.Signal(syscall.SIGINT)
+	default:
+		e.outer.write(append([]byte("\r\n"), markers.Prompt(e.prompt, 128+int(syscall.SIGINT))...))
+	}
+}
+
+func (e *enforcer) finish() {
+	e.lock.Lock()
+	if e.queue = nil; e.cancel != nil {
+		e.cancel()
+	}
+	e.lock.Unlock()
+	e.calls.Wait()
+}

@@ -1,0 +1,101 @@
+// Package terminal is the front end for a harness that types at a shell. It takes each wrapper
+// line as a call, and prints that call's markers and prompt itself. All other keys pass through.
+// It owns the process's standard streams and its signals.
+package terminal
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"dshell/internal/bash"
+	"dshell/internal/findings"
+	"dshell/proxy"
+	"dshell/proxy/calls"
+	"dshell/proxy/inner"
+	"dshell/proxy/keeper"
+)
+
+// Options say what to run, and how.
+type Options struct {
+	Argv   []string // bash's
+	Report bool     // report mode; else enforce
+	Calls  calls.Options
+	Log    string
+}
+
+// A mode decides what to do about each event. Its methods are called one at a time, and must not wait.
+type mode interface {
+	// input takes bytes from the harness. They are only lent.
+	input(p []byte)
+	// output takes what the shell prints for the keyboard.
+	output(p []byte)
+	interrupt()
+	// finish is called when the shell has ended or the terminal has gone. It may wait.
+	finish()
+}
+
+// Run runs bash to its end, and returns how it ended.
+func Run(options Options) (syscall.WaitStatus, error) {
+	outer, err := openOuter()
+	if err != nil {
+		return 0, err
+	}
+	recorder := findings.NewRecorder("enforce", options.Log)
+	l := &link{outer: outer, prompt: os.Getenv("PS1"), harness: strings.Contains(os.Getenv("PROMPT_COMMAND"), "]133;D;")}
+	config := proxy.Config{
+		Argv: options.Argv, Env: os.Environ(), Arm: options.Calls.Arm, Settings: inner.SettingsOf(outer.in), Lenders: findings.StateFolder(),
+		MaxRead: options.Calls.Room(), Show: l.show, Prompt: l.prompt,
+		Fault: func(fault any) { recorder.Record(findings.OfFault(fault, time.Now())) },
+	}
+	if config.Rows, config.Columns = outer.size(); l.harness && !options.Report {
+		// Bash would cut the user's history file to 500 lines as it starts. Nested shells inherit this too.
+		config.Env = bash.WithVariable(config.Env, "HISTFILE", os.DevNull)
+	}
+	// Bash starts with the default action for all that are caught here.
+	signals := make(chan os.Signal, 16)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTSTP, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH)
+
+	var guard keeper.Keeper
+	config.Started, config.Reaped = guard.Add, guard.Remove
+	l.lock.Lock()
+	if l.session, err = proxy.Start(context.Background(), config); err != nil {
+		return 0, err
+	}
+	defer guard.Dismiss()
+	defer l.session.Close()
+	outer.take()
+	defer outer.restore()
+	if l.hasCR = l.session.Keyboard().Terminal; options.Report {
+		recorder.Mode = "report"
+		l.mode = newReporter(l, options, recorder.Record)
+	} else {
+		l.mode = newEnforcer(l, options.Calls, recorder.Record)
+	}
+	l.lock.Unlock()
+
+	guard.AddFolders(l.session.Folders())
+	reset, gone := guard.Start(), make(chan struct{})
+	go func() {
+		defer close(gone)
+		l.read()
+	}()
+	for {
+		select {
+		case received := <-signals:
+			l.signal(received.(syscall.Signal))
+			continue
+		case <-l.session.Done():
+		case <-reset:
+		case <-gone:
+		}
+		break
+	}
+	l.session.Close()
+	l.mode.finish()
+	outer.linger()
+	return l.session.Status(), nil
+}
