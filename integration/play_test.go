@@ -185,6 +185,14 @@ func TestScenariosWithClient(t *testing.T) {
 	})
 }
 
+func TestScenariosWithMCP(t *testing.T) {
+	slow(t)
+	eachBash(t, func(t *testing.T, b realBash) {
+		playAll(t, b, typed|rawBytes, func(t *testing.T, s scenario) func(string) string {
+			return launch{bash: b, flags: s.flags, env: s.env}.serve(t).text
+		})
+	})
+}
 
 func TestScenariosWithHarness(t *testing.T) {
 	slow(t)

@@ -61,6 +61,7 @@ var subcommands = map[string]subcommand{
 	"watch":  runWatch,
 	"setup":  runSetup,
 	"lend":   runLend,
+	"mcp":    runMCP,
 }
 
 func main() {

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"dshell/internal/bash"
+	"dshell/internal/findings"
+	"dshell/markers"
+	"dshell/proxy"
+	"dshell/proxy/keeper"
+	"dshell/proxy/mcp"
+)
+
+// runMCP serves one client on the standard streams.
+func runMCP(c *config) (int, error) {
+	if len(c.args) > 0 {
+		return 0, misusef("mcp takes only flags; to use another bash, give --shell PATH")
+	}
+	if c.mode != "enforce" {
+		return 0, misusef("mcp has no mode %s; leave --mode and DSHELL_MODE out", c.mode)
+	}
+	path, err := c.findBash()
+	if err != nil {
+		return 0, err
+	}
+	runtime.GOMAXPROCS(1) // see runShell
+	env := os.Environ()
+	for _, entry := range append(markers.Environment(), "HISTFILE="+os.DevNull) {
+		name, value, _ := strings.Cut(entry, "=")
+		env = bash.WithVariable(env, name, value)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	var guard keeper.Keeper
+	defer guard.Dismiss()
+	guard.Start()
+	recorder := findings.NewRecorder(c.mode, c.log)
+	start := func() (*proxy.Session, error) {
+		session, err := proxy.Start(context.Background(), proxy.Config{
+			Argv: append([]string{path}, bash.DefaultArgs()...), Env: env, Arm: true, Lenders: findings.StateFolder(), MaxRead: c.calls.Room(),
+			Started: guard.Add, Reaped: guard.Remove, Fault: func(fault any) { recorder.Record(findings.OfFault(fault, time.Now())) },
+		})
+		if err == nil {
+			guard.AddFolders(session.Folders())
+		}
+		return session, err
+	}
+	return 0, mcp.Serve(ctx, os.Stdin, os.Stdout, mcp.Options{Version: buildVersion(), Calls: c.calls, Start: start, Record: recorder.Record})
+}
