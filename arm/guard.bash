@@ -1,4 +1,5 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2064
+# shellcheck disable=SC2128,SC2178,SC2179 # The arrays below are used as plain variables.
 #
 # Makes a call end like a script, and keeps the shell. `exit` is a function, and errexit runs the
 # ERR trap first; both then make bash drop the line. Where bash runs no ERR trap, as in a
@@ -78,7 +79,7 @@ __dshell_drop_locals() {
   builtin set +eu
   builtin mapfile -t __dshell_names < <(builtin compgen -v)
   for __dshell_name in "${__dshell_names[@]}"; do
-    [[ $__dshell_name != __dshell* ]] && builtin test ! -R "$__dshell_name" && builtin declare -gt "$__dshell_name" || builtin continue
+    if [[ $__dshell_name == __dshell* ]] || builtin test -R "$__dshell_name" || ! builtin declare -gt "$__dshell_name"; then builtin continue; fi
     while builtin test -v "$__dshell_name" && [[ ${!__dshell_name@a} != *t* ]]; do builtin unset -v "$__dshell_name" || builtin break; done
     builtin declare -g +t "$__dshell_name"
   done

@@ -9,7 +9,7 @@
 # __dshell_prompt        A report, as a value for PS1.
 # __dshell_real          The word that gets past a user's function to the builtin.
 
-__dshell_id=0 __dshell_stopped=''
+__dshell_id=0 __dshell_stopped='' __dshell_line=''
 case ${BASH_VERSION-}${ZSH_VERSION-} in ?*) __dshell_real=builtin ;; *) __dshell_real='command' ;; esac
 __dshell_cut='$?'
 # Bash 3.2 has $? at 1 after an interrupt.
