@@ -116,16 +116,25 @@ func parseJobs(listing string) (jobs []BackgroundJob) {
 
 // parseVariables returns the variables that start text, less those that every shell has its own of, and the rest of text.
 func parseVariables(text string) (variables []variable, rest string) {
-	seen := map[string]bool{}
+	seen := map[string]int{} // by index
 	for text != "" {
 		statement, after := cutStatement(text)
 		match := patterns().variable.FindStringSubmatch(statement[:min(len(statement), 512)])
 		if match == nil && patterns().function.MatchString(text[:min(len(text), len(statement)+3)]) {
 			break
 		}
-		if text = after; match != nil && !seen[match[1]] && carriesOver(match[1]) {
-			seen[match[1]] = true
-			variables = append(variables, variable{match[1], statement})
+		text = after
+		if match == nil || !carriesOver(match[1]) {
+			continue
+		}
+		name := match[1]
+		if i, again := seen[name]; !again {
+			seen[name] = len(variables)
+			variables = append(variables, variable{name, statement})
+		} else if strings.HasPrefix(statement, name+"=$'") {
+			// Bash 3.2 lists it twice: with attributes, and then with control characters as they really are.
+			attributes, _, _ := strings.Cut(variables[i].statement, name+"=")
+			variables[i].statement = attributes + statement
 		}
 	}
 	return variables, text

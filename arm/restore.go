@@ -9,6 +9,13 @@ import (
 // restoredSetOptions are those that a successor sets as its predecessor had them. Options has the rest.
 var restoredSetOptions = strings.Fields("braceexpand hashall history ignoreeof keyword noclobber noglob nolog notify physical posix")
 
+// defineThoseThatParse defines the functions in its arguments: all at once, or else one by one. Bash prints some
+// here-documents in a form that it cannot read, and after the syntax error bash 3.2 would run the rest of the body.
+const defineThoseThatParse = `__dshell_define() { (builtin eval "if ((0)); then $1"$'\nfi') && builtin eval "$1"; }
+\builtin printf -v __dshell_functions %s "$@"
+__dshell_define "$__dshell_functions" || for __dshell_functions; do __dshell_define "$__dshell_functions"; done
+\builtin unset __dshell_define __dshell_functions`
+
 // Restore returns a command that gives the checkpoint's state to a new shell that was started with env. Its jobs get stand-ins.
 func (c *Checkpoint) Restore(env []string, token string) string {
 	folder, jobs := c.Folder, c.Jobs
@@ -49,7 +56,12 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 	for _, v := range c.variables {
 		eval(v.statement)
 	}
-	eval(c.functions)
+	if strings.Contains(strings.ReplaceAll(c.functions, "<<<", ""), "<<") {
+		line(`\builtin set -- %s`, quoteAll(splitFunctions(c.functions)))
+		line("%s", defineThoseThatParse)
+	} else {
+		eval(c.functions)
+	}
 	for _, statement := range c.aliasesAndTraps {
 		switch {
 		case strings.HasPrefix(statement, "alias "):
@@ -59,11 +71,7 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 		}
 	}
 
-	words := make([]string, len(c.arguments))
-	for i, argument := range c.arguments {
-		words[i] = quote(argument)
-	}
-	line(`\builtin set -- %s`, strings.Join(words, " "))
+	line(`\builtin set -- %s`, quoteAll(c.arguments))
 	umask, limits, _ := strings.Cut(c.limits, "\n")
 	line(`\builtin umask %s`, quote(umask))
 	for _, match := range patterns().limit.FindAllStringSubmatch(limits, -1) {
@@ -82,4 +90,23 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 	line(`[[ $__dshell_on_RETURN == - ]] || \builtin trap -- "$__dshell_on_RETURN" RETURN`)
 	line(`[[ $__dshell_on_DEBUG == - ]] || \builtin trap -- "$__dshell_on_DEBUG" DEBUG`)
 	return script.String()
+}
+
+// splitFunctions cuts text before each line that looks like the start of a function.
+func splitFunctions(text string) (parts []string) {
+	start := 0
+	for _, match := range patterns().function.FindAllStringIndex(text, -1) {
+		if match[0] > start {
+			parts, start = append(parts, text[start:match[0]]), match[0]
+		}
+	}
+	return append(parts, text[start:])
+}
+
+func quoteAll(texts []string) string {
+	words := make([]string, len(texts))
+	for i, text := range texts {
+		words[i] = quote(text)
+	}
+	return strings.Join(words, " ")
 }
