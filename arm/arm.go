@@ -79,7 +79,7 @@ const (
 
 // CleanUp returns a Retire command's text, which runs the EXIT action that the last command set.
 func CleanUp(status int) string {
-	return `{ \__dshell_clean_up ` + strconv.Itoa(status) + `; } 19>&2 2>/dev/null`
+	return `{ \__dshell_clean_up ` + strconv.Itoa(status) + ` "$@"; } 19>&2 2>/dev/null`
 }
 
 // prelude returns the code that readies the guard for c, and turns its options on.
@@ -97,6 +97,14 @@ func (s *Shell) prelude(c Command, nested bool) string {
 			code += `__dshell_guarded=all;`
 		}
 	}
+	if s.Version.IsBash() && strings.Contains(c.Options.Flags, "e") {
+		// With no history, bash-preexec's DEBUG action fails, and errexit would stop the command before it starts.
+		remember := `-s -- "$__dshell_command"`
+		if s.Version.Before(4, 0) {
+			remember = `-r /dev/stdin <<<"$__dshell_command"` // there -s needs a line to replace
+		}
+		code += `[[ ${__dshell_on_DEBUG--} == - ]] || \builtin history ` + remember + ";"
+	}
 	if c.AfterStop {
 		code += `\command jobs >/dev/null;`
 	}
@@ -106,20 +114,29 @@ func (s *Shell) prelude(c Command, nested bool) string {
 // traps returns the text of the guard's traps. The token in each tells it from the user's.
 func (s *Shell) traps() (exit, err, abort string) {
 	hidden := func(code string) string { return "{ " + code + "; } 19>&2 2>/dev/null" }
+	// Only `case` comes before the user's ERR action, since it leaves $?, $_, PIPESTATUS and LINENO alone.
+	// Bash runs no trap for an eval that began without one, so neither does the call's.
+	action := `case ${__dshell_had_ERR-}$_ in "-${__dshell_command-}") ;; *) \builtin eval -- "$__dshell_on_ERR${__dshell_succeed-}" 2>&19 19>&-;; esac`
 	return hidden(`\__dshell_dying "$?" "$BASH_COMMAND" ` + s.Token + ` "$@"`),
-		hidden(`case ${__dshell_on_ERR--}:$SHELLOPTS in -:*errexit*|[^-]*|-[^:]*) \__dshell_failed "$?" "$_" && ((1)); ` +
-			`\builtin eval -- "$__dshell_action" 2>&19 19>&-; \__dshell_errexit ` + s.Token + `;; esac`),
+		hidden(`case $((__dshell_failure=$?)):${__dshell_on_ERR--}:$SHELLOPTS in $?:-:*errexit*) \__dshell_errexit "$@";; $?:-:*|` + s.Token + `) ;; ` +
+			`*) ` + action + `; [[ ! -o errexit ]] || \__dshell_errexit "$@";; esac`),
 		hidden(`\__dshell_abort ` + s.Token)
 }
 
-// WithoutEchoes returns output less dshell's own text, where the shell has echoed that:
-// the guard's traps under `set -v`, and a fence on a terminal that echoes.
+// succeed returns a last line for a user's action, so that errexit judges its commands and not the eval that runs them.
+func (s *Shell) succeed() string { return "{ ((1)); } 2>/dev/null #" + s.Token }
+
+// WithoutEchoes returns output less dshell's own text, where the shell has echoed that: the guard's
+// traps under `set -v` or in the builtin's listing, and a fence on a terminal that echoes.
 func (s *Shell) WithoutEchoes(output []byte) []byte {
 	if !bytes.Contains(output, []byte(s.Token)) {
 		return output
 	}
 	exit, err, abort := s.traps()
-	for _, text := range []string{exit, err, abort, ":" + s.Token} {
+	listed := func(text, name string) string { return "trap -- '" + text + "' " + name }
+	for _, text := range []string{
+		listed(exit, "EXIT"), listed(err, "ERR"), listed(abort, "URG"), listed(abort, "SIGURG"), exit, err, abort, s.succeed(), ":" + s.Token,
+	} {
 		for _, end := range []string{"\r\n", "\n", ""} {
 			output = bytes.ReplaceAll(output, []byte(text+end), nil)
 		}
@@ -142,7 +159,7 @@ func (s *Shell) load(script string) string {
 	return strings.NewReplacer(
 		"@INTRO@", markers.SignalIntro(s.Token), "@TOKEN@", s.Token, "@LEVEL@", strconv.Itoa(s.Level), "@TTY@", strconv.Itoa(s.TTY),
 		"@CHANNEL@", quote(s.Paths.Channel), "@CHECKPOINTS@", quote(s.Paths.Checkpoints), "@URG@", strconv.Itoa(int(AbortSignal)),
-		"@EXIT_TRAP@", "'"+exit+"'", "@ERR_TRAP@", "'"+err+"'", "@URG_TRAP@", "'"+abort+"'",
+		"@EXIT_TRAP@", "'"+exit+"'", "@ERR_TRAP@", "'"+err+"'", "@URG_TRAP@", "'"+abort+"'", "@SUCCEED@", s.succeed(),
 	).Replace(kept.String())
 }
 

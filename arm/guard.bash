@@ -19,54 +19,51 @@
 # These change while the user's options are on, and `set -a` exports no array.
 builtin declare -a __dshell_guarded __dshell_stopped __dshell_cleanup __dshell_relayed __dshell_action __dshell_status __dshell_failure
 builtin declare -a __dshell_name __dshell_text __dshell_condition __dshell_on_EXIT __dshell_on_ERR __dshell_on_DEBUG __dshell_on_RETURN __dshell_on_URG
-__dshell_stopped='' __dshell_guarded=''
+__dshell_stopped='' __dshell_guarded='' __dshell_succeed=$'\n@SUCCEED@'
 
 # A subshell has to exit as usual, and so has a script that was given these functions. Bash 3.2 has no BASHPID.
 __dshell_at_top() { [[ $- == *i* && ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} == "$$" ]]; }
 
 __dshell_return() { builtin return "$1"; }
 
-# Runs the EXIT action that this call has set, with $1 as $?.
+# Runs the EXIT action that this call has set, with $1 as $? and the other arguments as its own.
 __dshell_clean_up() {
   [[ ${__dshell_cleanup--} != - ]] || builtin return 0
-  __dshell_action=$__dshell_cleanup
+  __dshell_action=$__dshell_cleanup __dshell_status=$1
   builtin unset '__dshell_cleanup[0]'
-  __dshell_return "$1" && ((1))
-  builtin eval -- "$__dshell_action"$'\n\n{ ((1)); } 2>/dev/null' 2>&19 19>&-
+  builtin shift
+  __dshell_arm ERR # a function starts without it
+  __dshell_return "$__dshell_status" && ((1))
+  builtin eval -- "$__dshell_action${__dshell_succeed-}" 2>&19 19>&-
 }
 
-# Ends the call with status $1, for the reason $2. Every bash answers too many arguments by dropping the whole line, from any depth.
+# Ends the call with status $1, for the reason $2. The other arguments are for the EXIT action.
+# Every bash answers too many arguments by dropping the whole line, from any depth.
 __dshell_stop() {
   __dshell_stopped="$1;$2"
+  builtin shift 2
   [[ ! -p /dev/fd/1 || /dev/fd/1 -ef /dev/fd/@TTY@ ]] || __dshell_relayed=p
-  __dshell_clean_up "$1"
+  __dshell_clean_up "${__dshell_stopped%;*}" "$@"
   builtin set +e
   builtin shift 1 1
 }
 
-# $1 is $?, and the rest are exit's arguments.
+# $1 is $?, and the rest are exit's arguments. Its caller's are out of reach, so the shell's stand in for them.
 __dshell_exit() {
   __dshell_status=$1
   builtin shift
   if [[ ${__dshell_guarded-} == all ]] && __dshell_at_top; then
     if (($#)); then
-      (builtin exit "$@") 2>&19 && __dshell_status=0 || __dshell_status=$?
+      (builtin exit "$@" 2>&19) && __dshell_status=0 || __dshell_status=$?
     elif [[ ${__dshell_stopped-} ]]; then
       __dshell_status=${__dshell_stopped%;*}
     fi
-    __dshell_stop "$__dshell_status" exit
+    __dshell_stop "$__dshell_status" exit ${__dshell_arguments+"${__dshell_arguments[@]}"}
   fi
 }
 
-# Chooses the user's ERR action. $1 is $?, and $2 is $_. Bash runs no trap for an eval that began without one.
-__dshell_failed() {
-  __dshell_failure=$1 __dshell_action=${__dshell_on_ERR--}
-  if [[ $__dshell_action == - || (${__dshell_had_ERR-} == - && $2 == "${__dshell_command-}") ]]; then __dshell_action=; fi
-  builtin return "$1"
-}
-
 __dshell_errexit() {
-  if [[ -o errexit && ${__dshell_guarded-} ]] && __dshell_at_top; then __dshell_stop "$__dshell_failure" errexit; fi
+  if [[ ${__dshell_guarded-} ]] && __dshell_at_top; then __dshell_stop "$__dshell_failure" errexit "$@"; fi
 }
 
 # An interrupt may have dropped the line already.
@@ -86,36 +83,40 @@ __dshell_drop_locals() {
   ((1))
 }
 
+# Leaves a checkpoint from the EXIT trap. Its arguments are those of the shell, or of the function that has failed.
+__dshell_last_checkpoint() {
+  ((${#FUNCNAME[@]} < 3)) || builtin set -- ${__dshell_arguments+"${__dshell_arguments[@]}"}
+  __dshell_action=${__dshell_cleanup--}
+  builtin unset '__dshell_cleanup[0]'
+  if ((${#FUNCNAME[@]} > 2 && BASH_VERSINFO[0] * 10 + BASH_VERSINFO[1] >= 44)); then
+    __dshell_text=$(__dshell_drop_locals && __dshell_checkpoint "$@" >>@CHECKPOINTS@) && ((1))
+  else
+    __dshell_checkpoint "$@" >>@CHECKPOINTS@ && ((1))
+  fi
+  [[ $__dshell_action == - ]] || __dshell_cleanup=$__dshell_action
+}
+
 # $1 is $?, and $2 the last command: an exit or, once that has been unwound, dshell's eval. Any other means a fatal
-# signal. From $4 on come the arguments of the shell, or of the function that has failed.
+# signal. From $4 on come the trap's own arguments.
 __dshell_dying() {
-  __dshell_status=$1
-  if [[ ${__dshell_guarded-} && (-o errexit || $2 == *exit* || $2 == *__dshell_command*) ]]; then
-    builtin shift 3
-    ((${#FUNCNAME[@]} < 2)) || builtin set -- ${__dshell_arguments+"${__dshell_arguments[@]}"}
-    if [[ ${__dshell_guarded-} == all && -p @CHECKPOINTS@ ]]; then
-      __dshell_action=${__dshell_cleanup--}
-      builtin unset '__dshell_cleanup[0]'
-      if ((${#FUNCNAME[@]} > 1 && BASH_VERSINFO[0] * 10 + BASH_VERSINFO[1] >= 44)); then
-        __dshell_text=$(__dshell_drop_locals && __dshell_checkpoint "$@" >>@CHECKPOINTS@) && ((1))
-      else
-        __dshell_checkpoint "$@" >>@CHECKPOINTS@ && ((1))
-      fi
-      [[ $__dshell_action == - ]] || __dshell_cleanup=$__dshell_action
-    fi
+  __dshell_status=$1 __dshell_text=$2
+  builtin shift 3
+  if [[ ${__dshell_guarded-} && (-o errexit || $__dshell_text == *exit* || $__dshell_text == *__dshell_command*) ]]; then
+    if [[ ${__dshell_guarded-} == all && -p @CHECKPOINTS@ ]]; then __dshell_last_checkpoint "$@"; fi
     __dshell_text=
     for __dshell_fd in 3 4 5 6 7 8 9; do [[ ! -e /dev/fd/$__dshell_fd ]] || __dshell_text+=$__dshell_fd; done
     builtin printf '\033@INTRO@dying;@LEVEL@;%s;%s\a' "$-" "$__dshell_text" >&@TTY@ || ((1))
+    __dshell_guarded=errexit # an exit in the action has to set the shell's own status
     # After a failed expansion the line can still be dropped. Bash 3.2 has not set $? for that.
-    [[ ! -o errexit ]] || __dshell_stop $((__dshell_status ? __dshell_status : 1)) errexit
+    [[ ! -o errexit ]] || __dshell_stop "$((__dshell_status ? __dshell_status : 1))" errexit "$@"
   elif [[ ! ${__dshell_cleanup+set} ]]; then
     __dshell_cleanup=${__dshell_on_EXIT--}
   fi
   __dshell_guarded=
-  __dshell_clean_up "$__dshell_status"
+  __dshell_clean_up "$__dshell_status" "$@"
 }
 
-# Sets dshell's trap for $1. With no action of the user's, only `case` runs, which leaves $_ and PIPESTATUS alone.
+# Sets dshell's trap for $1.
 __dshell_arm() {
   case $1 in
     EXIT) builtin trap -- @EXIT_TRAP@ EXIT ;;
@@ -151,7 +152,8 @@ __dshell_trap_name() {
 
 # $1 is -p or -P, and the rest are conditions.
 __dshell_list_traps() {
-  builtin local __dshell_option="$1" __dshell_quote="'\\''" __dshell_errors=19 __dshell_result=0 __dshell_number
+  builtin local __dshell_option __dshell_quote __dshell_errors __dshell_number
+  __dshell_option=$1 __dshell_quote="'\\''" __dshell_errors=19
   builtin shift
   if ((!$#)); then
     for ((__dshell_number = 0; __dshell_number <= 64; __dshell_number++)); do builtin set -- "$@" "$__dshell_number"; done
@@ -189,7 +191,13 @@ __dshell_set_trap() {
       ;;
     EXIT)
       __dshell_cleanup=$1
-      if __dshell_at_top; then __dshell_arm EXIT; else builtin trap -- "$1" EXIT; fi
+      if __dshell_at_top; then
+        __dshell_arm EXIT
+      else
+        builtin trap -- "$1" EXIT
+        # The action would get the function's arguments, and a subshell can do without it.
+        [[ $(builtin declare -f exit) != *__dshell_exit* ]] || builtin unset -f exit
+      fi
       ;;
     ERR)
       __dshell_on_ERR=$1
@@ -211,23 +219,24 @@ if [[ ! -o posix ]]; then
     # Between calls it can only come from a trap or a hook.
     if { [[ /dev/fd/0 -ef @CHANNEL@ ]] && __dshell_at_top; } 2>/dev/null; then builtin return 0; fi
     # Either way, $? is as it was.
-    if { __dshell_return "$__dshell_status"; } 2>/dev/null; then builtin exit "$@"; else builtin exit "$@"; fi
+    { if __dshell_return "$__dshell_status"; then builtin exit "$@" 2>&19; else builtin exit "$@" 2>&19; fi; } 19>&2 2>/dev/null
   }
 
   function trap {
-    builtin local __dshell_new=- __dshell_result=0 __dshell_debug='' __dshell_returning=''
+    builtin local __dshell_new __dshell_result __dshell_debug __dshell_returning # with no values, which `set -k` would take
+    __dshell_new=- __dshell_result=0 __dshell_debug='' __dshell_returning=''
     [[ $# != 1 || $1 != -- ]] || builtin shift
-    case ${1--p} in
-      --) builtin shift ;;
-      -[pP])
+    case ${1--p}:${2-} in
+      --:*) builtin shift ;;
+      -p: | -[pP]:[!-]* | -[pP]:--)
         __dshell_new=${1--p}
-        builtin shift $(($# > 0))
+        builtin shift "$(($# > 0))"
         [[ ${1-} != -- ]] || builtin shift
         __dshell_list_traps "$__dshell_new" "$@" && builtin return 0 || builtin return 1
         ;;
-      -?*) builtin trap "$@" 2>&19 && builtin return 0 || builtin return "$?" ;;
+      -[!:]*) builtin trap "$@" 2>&19 && builtin return 0 || builtin return "$?" ;;
     esac
-    if [[ $# -gt 1 && ($1 == '' || $1 == *[^0-9]*) ]]; then
+    if [[ $# -gt 1 && ($1 == '' || $1 == *[^0123456789]*) ]]; then
       __dshell_new=$1
       builtin shift
     elif [[ $# == 1 ]]; then

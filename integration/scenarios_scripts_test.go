@@ -29,6 +29,36 @@ var scripts = []scenario{
 		{`echo "source map" errexit >/dev/null; . /dev/null`, ""}, {`trap 'echo failed' ERR; n=$(grep -c zz /dev/null; true); f() { false; echo "[$n]"; }; f`, "[0]"},
 	}},
 	{name: "err-trap-runs-as-in-plain-bash", steps: []step{{"trap 'echo err' ERR; false", "err\n[exit code: 1]"}, {"false; :", "err"}, {"trap - ERR; false", "[exit code: 1]"}}},
+	{name: "err-trap-sees-the-failure", traits: newBash, steps: []step{
+		{"set -E; trap 'echo $? $_ $LINENO $BASH_COMMAND $FUNCNAME $1 ${PIPESTATUS[*]}' ERR", ""},
+		{`printf 'f() {\nfalse last\n:\n}' >lib; . ./lib; f own`, "1 last 2 false last f own 1"},
+	}},
+	{name: "cleanup-has-the-arguments", steps: []step{
+		{"set -- a b", ""}, {`trap 'echo "$*"' EXIT; exit 3`, "a b\n[exit code: 3]"}, {`set -e -- c; trap 'echo "$*"' EXIT; false`, stoppedBy("c\n", 1)},
+	}},
+	{name: "cleanup-in-a-subshell-has-the-arguments", traits: newBash, steps: []step{{`f() (trap 'echo "$*"' EXIT; exit 3); f own`, "own\n[exit code: 3]"}}},
+	{name: "cleanup-fails-or-exits", steps: []step{
+		{"trap 'echo err' ERR; trap 'false; echo more' EXIT; exit 3", "err\nmore\n[exit code: 3]"},
+		{"trap - ERR; set -e; trap 'exit 8' EXIT; f() { false; }; f", stoppedBy("", 8)},
+	}},
+	{name: "trap-and-exit-leave-no-trace", steps: []step{
+		{"set -x; (exit 3); trap 'echo a' EXIT; exit 4", like(`^\++ exit 3\n\++ trap 'echo a' EXIT\n\++ exit 4\n\++ echo a\na\n\[exit code: 4\]$`)}, {"set +x", anything},
+		{"set -v; trap 'echo a' EXIT; exit 4", "echo a\na\n[exit code: 4]"}, {"set +v", anything}, {"set -o posix; trap", lacks("''", "dshell")},
+	}},
+	{name: "trap-under-odd-options", steps: []step{
+		{"trap -P", like(`^bash: trap: -P.*exit code: 2`)}, {"trap -p -x", like(`-x: invalid option.*exit code: 2`)},
+		{"set -kf +B; IFS=-12; shopt -s nocasematch; trap 'echo a' INT EXIT; trap -p EXIT; trap - INT EXIT; trap", "trap -- 'echo a' EXIT"},
+	}},
+	{name: "debug-trap-that-reads-history", steps: []step{
+		{`hook() { [[ $BASH_COMMAND != *eval* || $(history 1) ]]; }; trap hook DEBUG`, ""}, {"set -e", ""}, next,
+	}},
+	{name: "carries-odd-bytes", steps: []step{
+		{`export e=$'a\1\177\n"'; readonly r=$e; v=$e`, ""}, {question + "a", waiting}, {`[[ $e$r == "$v$v" ]] && printenv e | wc -c | tr -d ' '`, prints("6")},
+	}},
+	{name: "carries-here-documents", steps: []step{
+		{"a() { cat <<E | cat\nit's\nE\ntouch ran; }; b() { if cat <<E; then touch ran; fi\nx\nE\n}; c() { cat <<E\nkept\nE\n}", ""},
+		{question + "a", waiting}, {"c; ls", prints("kept")},
+	}},
 	{name: "user's-names", steps: []step{
 		{"readonly action=1 signal=2 text=3 own=4 others=5 REPLY=6 HISTFILE OPTIND", ""}, {"trap 'echo $action$text' EXIT; trap -p EXIT; exit 3", "trap -- 'echo $action$text' EXIT\n13\n[exit code: 3]"},
 		{question + "a", waiting}, {"echo $own", prints("4")},
