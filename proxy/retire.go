@@ -104,17 +104,25 @@ func (s *Session) Close() {
 	})
 }
 
-// EndSessions ends all processes in the sessions, and the given shells. Those go last, so that they reap their children.
-func EndSessions(sessions, shells []int) {
+// EndPrograms ends all processes in the sessions but the given shells, and lets those reap their children.
+func EndPrograms(sessions, shells []int) {
 	signalAll(shells, arm.AbortSignal) // else a command would go on to its next step
-	members := slices.DeleteFunc(probe.Members(sessions...), func(pid int) bool { return slices.Contains(shells, pid) })
+	programs := func() []int {
+		return slices.DeleteFunc(probe.Members(sessions...), func(pid int) bool { return slices.Contains(shells, pid) })
+	}
+	members := programs()
 	signalAll(members, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGCONT)
-	if !awaitEnd(func() bool { return len(probe.Members(sessions...)) <= len(shells) }, closeGrace) {
-		signalAll(members, syscall.SIGKILL)
+	if !awaitEnd(func() bool { return len(programs()) == 0 }, closeGrace) {
+		signalAll(slices.Concat(members, programs()), syscall.SIGKILL)
 	}
 	if len(shells) > 0 {
 		awaitEnd(func() bool { return allReaped(members) }, closeGrace/10)
 	}
+}
+
+// EndSessions ends all processes in the sessions, and then the given shells.
+func EndSessions(sessions, shells []int) {
+	EndPrograms(sessions, shells)
 	signalAll(shells, syscall.SIGHUP)
 	if !awaitEnd(func() bool { return allReaped(shells) }, closeGrace) {
 		signalAll(shells, syscall.SIGKILL)
