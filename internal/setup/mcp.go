@@ -17,7 +17,8 @@ const mcpText = `# dshell mcp has no sandbox, and a client's own sandbox does no
 # Claude Code: run this.
 claude mcp add-json --scope user dshell %s
 
-# Codex: add this to ~/.codex/config.toml.
+# Codex: add this to ~/.codex/config.toml. It gives the shell few of your variables; to pass on
+# more, add a line such as env_vars = ["SSH_AUTH_SOCK", "JAVA_HOME"].
 [mcp_servers.dshell]
 %s
 
