@@ -62,8 +62,9 @@ __dshell_exit() {
   fi
 }
 
+# In POSIX mode the builtin has set any EXIT trap, and only a real exit runs that.
 __dshell_errexit() {
-  if [[ ${__dshell_guarded-} ]] && __dshell_at_top; then __dshell_stop "$__dshell_failure" errexit "$@"; fi
+  if [[ ${__dshell_guarded-} && ! -o posix ]] && __dshell_at_top; then __dshell_stop "$__dshell_failure" errexit "$@"; fi
 }
 
 # An interrupt may have dropped the line already.

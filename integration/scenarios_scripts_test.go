@@ -41,6 +41,9 @@ var scripts = []scenario{
 		{"trap 'echo err' ERR; trap 'false; echo more' EXIT; exit 3", "err\nmore\n[exit code: 3]"},
 		{"trap - ERR; set -e; trap 'exit 8' EXIT; f() { false; }; f", stoppedBy("", 8)},
 	}},
+	{name: "cleanup-in-posix-mode", traits: kernel, steps: []step{
+		remember, {`set -eo posix; trap 'echo "cleanup $?"' EXIT; false`, like(`^cleanup 1\ndshell: .*\[exit code: 1\]$`)}, remembered,
+	}},
 	{name: "trap-and-exit-leave-no-trace", steps: []step{
 		{"set -x; (exit 3); trap 'echo a' EXIT; exit 4", like(`^\++ exit 3\n\++ trap 'echo a' EXIT\n\++ exit 4\n\++ echo a\na\n\[exit code: 4\]$`)}, {"set +x", anything},
 		{"set -v; trap 'echo a' EXIT; exit 4", "echo a\na\n[exit code: 4]"}, {"set +v", anything}, {"set -o posix; trap", lacks("''", "dshell")},
