@@ -35,7 +35,7 @@ func (t Target) job() (job, bool) {
 		}
 	}
 	for _, child := range processes.children(shell.pid) {
-		add(child, t.Since.isNew(child) && !slices.Contains(t.Earlier, child.pid))
+		add(child, t.Since.isNew(child))
 	}
 	// With no mark, only a session's leader can tell that the orphans are its own.
 	if !t.Since.isZero() || shell.pid == shell.session && t.Pipe == 0 {

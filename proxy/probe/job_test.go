@@ -27,7 +27,7 @@ func eachShell(t *testing.T, test func(t *testing.T, s *testShell, isPortable bo
 func sleeps(pids []int) string {
 	var labels []string
 	for _, pid := range pids {
-		if args := arguments(pid); len(args) == 2 && args[0] == "sleep" {
+		if args := Arguments(pid); len(args) == 2 && args[0] == "sleep" {
 			labels = append(labels, args[1])
 		}
 	}

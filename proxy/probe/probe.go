@@ -20,9 +20,6 @@ type Target struct {
 	Since Mark
 	// Portable uses only what macOS supplies.
 	Portable bool
-
-	// Earlier lists children of the shell that count as older than the mark.
-	Earlier []int
 }
 
 // An InputWait says whether a job is waiting for input.

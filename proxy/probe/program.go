@@ -42,7 +42,7 @@ func family(name string) string {
 
 // words returns a process's arguments. One that has set its title, as npm does, has them all in the first.
 func words(p process) []string {
-	args := arguments(p.pid)
+	args := Arguments(p.pid)
 	for len(args) > 0 && args[len(args)-1] == "" {
 		args = args[:len(args)-1]
 	}
@@ -120,7 +120,7 @@ func readsCommands(p process) bool {
 	if !isShell(p) {
 		return false
 	}
-	args := arguments(p.pid)
+	args := Arguments(p.pid)
 	file, inline := shellScript(args)
 	return len(args) > 0 && file == "" && !inline
 }
@@ -129,7 +129,7 @@ func runsInlineScript(p process) bool {
 	if !isShell(p) {
 		return false
 	}
-	_, inline := shellScript(arguments(p.pid))
+	_, inline := shellScript(Arguments(p.pid))
 	return inline
 }
 
@@ -138,7 +138,7 @@ func isLauncher(p process) bool {
 	if !isShell(p) {
 		return slices.Contains(launchers, p.name)
 	}
-	file, _ := shellScript(arguments(p.pid))
+	file, _ := shellScript(Arguments(p.pid))
 	return file == ""
 }
 

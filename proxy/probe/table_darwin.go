@@ -79,7 +79,8 @@ func procArgs(pid int) (path string, args []string) {
 	return path, args[:min(len(args), int(binary.NativeEndian.Uint32(raw)))]
 }
 
-func arguments(pid int) []string {
+// Arguments returns a process's arguments, or nothing if they cannot be read.
+func Arguments(pid int) []string {
 	_, args := procArgs(pid)
 	return args
 }

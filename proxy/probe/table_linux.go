@@ -104,7 +104,8 @@ func readProcess(pid int) (process, bool) {
 	}, true
 }
 
-func arguments(pid int) []string {
+// Arguments returns a process's arguments, or nothing if they cannot be read.
+func Arguments(pid int) []string {
 	line := readProc(pid, "cmdline")
 	if line == "" {
 		return nil
