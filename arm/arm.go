@@ -82,21 +82,21 @@ func CleanUp(status int) string {
 	return `{ \__dshell_clean_up ` + strconv.Itoa(status) + ` "$@"; } 19>&2 2>/dev/null`
 }
 
-// prelude returns the code that readies the guard for c, and turns its options on.
-func (s *Shell) prelude(c Command, nested bool) string {
-	var code string
+// guardKind returns __dshell_guard's argument.
+func (c Command) guardKind(nested bool) string {
 	switch {
-	case !s.Version.IsBash():
 	case c.Kind == Retire:
-		code = `__dshell_on_EXIT=- __dshell_guarded=all;`
-	default:
-		code = `__dshell_on_EXIT=${__dshell_cleanup-${__dshell_on_EXIT--}} __dshell_had_ERR=${__dshell_on_ERR--};\builtin unset '__dshell_cleanup[0]';`
-		if c.Kind == Ordinary && nested {
-			code += `__dshell_guarded=errexit;`
-		} else if c.Kind == Ordinary {
-			code += `__dshell_guarded=all;`
-		}
+		return "retire"
+	case c.Kind == LastExit:
+		return "none"
+	case nested:
+		return "errexit"
 	}
+	return "all"
+}
+
+// prelude returns the code that is to run before c, if there is any.
+func (s *Shell) prelude(c Command) (code string) {
 	if s.Version.IsBash() && strings.Contains(c.Options.Flags, "e") {
 		// With no history, bash-preexec's DEBUG action fails, and errexit would stop the command before it starts.
 		remember := `-s -- "$__dshell_command"`
@@ -108,7 +108,10 @@ func (s *Shell) prelude(c Command, nested bool) string {
 	if c.AfterStop {
 		code += `\command jobs >/dev/null;`
 	}
-	return code + c.Options.set(s.Version.IsBash())
+	if c.Options.Pipefail {
+		code += `\builtin set -o pipefail;`
+	}
+	return code
 }
 
 // traps returns the text of the guard's traps. The token in each tells it from the user's.

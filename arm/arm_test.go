@@ -39,7 +39,7 @@ func TestNoEndOfAStatementRuns(t *testing.T) {
 
 // dshell sends a command again if it may have been lost.
 func TestCommandIsTakenOnce(t *testing.T) {
-	script := (&Shell{TTY: 255}).load(channelScript) + `__dshell_ran=5; __dshell 5 : old; __dshell_fetch 5 : /dev/null old; echo "[$__dshell_due]"; __dshell 6 : new; echo "$__dshell_due $__dshell_command"`
+	script := (&Shell{TTY: 255}).load(channelScript) + `__dshell_ran=5; __dshell 5 all +v vi : old; __dshell_fetch 5 all +v vi : /dev/null old; echo "[$__dshell_due]"; __dshell 6 all +v vi : new; echo "$__dshell_due $__dshell_command"`
 	if output, err := exec.Command("bash", "-c", script).CombinedOutput(); string(output) != "[]\n6 new\n" {
 		t.Errorf("got %q, %v", output, err)
 	}

@@ -9,8 +9,9 @@
 # __dshell_last          The last command's status, how it ended (empty while it runs), $- and
 #                        SHELLOPTS. It is an array because `set -a` exports none.
 # __dshell_ran, _due     The ids of the last command and of one that has just come.
-# __dshell_prelude       Code to run before the command, which ends by turning its options on.
-# __dshell_editor        The line editing mode to turn on for it.
+# __dshell_prelude       Code to run before the command; mostly none.
+# __dshell_kind          Its argument for __dshell_guard.
+# __dshell_flags, _editor  The options to turn on for it.
 # __dshell_command       The command.
 # __dshell_in, _out, _err  Where a stream is kept that a command has redirected with exec.
 # __dshell_input         With no terminal, the path of this command's input.
@@ -52,7 +53,7 @@ __dshell_cut() {
     __dshell_keep '' <&"$__dshell_in" 8>&"$__dshell_out" 9>&"$__dshell_err"
     __dshell_relayed+=$__dshell_text
   fi
-  __dshell_report end
+  __dshell_report end || ((1))
 }
 
 # Notes how the command ended, and turns off the options that would act on dshell's own lines.
@@ -66,7 +67,7 @@ __dshell_leave() {
 __dshell_report() {
   builtin shopt -q extglob && ((1))
   builtin printf '\033@INTRO@%s;0;%s;%s;%s;%s;%s;%s;%s\a' "$1" "${__dshell_ran-0}" "$?" "${__dshell_relayed-}${__dshell_err+e}" \
-    "${__dshell_last[0]-0}" "${__dshell_last[1]-}" "${__dshell_last[2]-}" "${__dshell_last[3]-}" >&@TTY@ || ((1))
+    "${__dshell_last[0]-0}" "${__dshell_last[1]-}" "${__dshell_last[2]-}" "${__dshell_last[3]-}" >&@TTY@ || builtin return
 }
 
 # Carries the streams that the command has redirected over to the next call, and reports its end.
@@ -80,13 +81,12 @@ __dshell_keep() {
   [[ -t 8 || /dev/fd/8 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream out 8
   [[ -t 9 || /dev/fd/9 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream err 9
   [[ $1 ]] || builtin return 0
-  if [[ ! -e /dev/fd/@TTY@ ]]; then
+  if ! __dshell_report "$1" && [[ ! -e /dev/fd/@TTY@ ]]; then
     # The command has closed bash's own descriptors, so only a successor can go on.
     __dshell_guarded=all
     exec @TTY@>&9
     builtin exit "${__dshell_last[0]}"
   fi
-  __dshell_report "$1"
 }
 
 __dshell_keep_stream() {
@@ -129,20 +129,35 @@ __dshell_next() {
     fi
   fi
   __dshell_shadowed=
-  builtin declare -F eval >/dev/null && __dshell_shadowed=1
+  builtin declare -F eval && __dshell_shadowed=1
   __dshell_last[0]=130 __dshell_last[1]=cut __dshell_last[2]='' __dshell_ran=$__dshell_due __dshell_due=''
   builtin printf '\033@INTRO@begun;0;%s\a' "$__dshell_ran" >&@TTY@
-  builtin eval "$__dshell_prelude"
+  [[ ! $__dshell_prelude ]] || builtin eval "$__dshell_prelude"
+  __dshell_guard "$__dshell_kind"
   [[ ! $__dshell_editor ]] || builtin set -o "$__dshell_editor"
+  builtin set "$__dshell_flags"
   __dshell_last[1]=
 }
 
-# Takes an id, a prelude and a command, unless they have just been here.
-__dshell() { [[ $1 == "${__dshell_ran-}" ]] || __dshell_prelude=$2 __dshell_command=$3 __dshell_due=$1; }
+# Takes an id, a kind, flags, an editor, a prelude and a command, unless they have just been here.
+__dshell() {
+  [[ $1 == "${__dshell_ran-}" ]] || __dshell_kind=$2 __dshell_flags=$3 __dshell_editor=$4 __dshell_prelude=$5 __dshell_command=$6 __dshell_due=$1
+}
 
-# The same, for a command that is the text at path $3 followed by $4.
+# The same, for a command that is the text at path $6 followed by $7.
 __dshell_fetch() {
-  if [[ $1 != "${__dshell_ran-}" && -r $3 ]] && __dshell_command=$(<"$3")$4; then __dshell_prelude=$2 __dshell_due=$1; fi
+  if [[ $1 != "${__dshell_ran-}" && -r $6 ]] && __dshell_command=$(<"$6")$7; then
+    __dshell_kind=$2 __dshell_flags=$3 __dshell_editor=$4 __dshell_prelude=$5 __dshell_due=$1
+  fi
+}
+
+# Fails if the only functions are dshell's, as in most shells. To print those would double a checkpoint's cost.
+__dshell_has_functions() {
+  builtin shopt -q extglob && __dshell_switch=-s || __dshell_switch=-u
+  builtin shopt -s extglob
+  builtin compgen -A function -X '@(__dshell*|dshell_stand_in|exit|trap)' >/dev/null && __dshell_found=0 || __dshell_found=$?
+  builtin shopt "$__dshell_switch" extglob
+  ((__dshell_found != 1))
 }
 
 # Prints the shell's state, in the fields that Checkpoint lists. Its arguments are the shell's.
@@ -160,7 +175,7 @@ __dshell_checkpoint() {
   builtin printf '\0'
   if ((BASH_VERSINFO[0] >= 4)); then
     builtin declare -p
-    builtin declare -f
+    ! __dshell_has_functions || builtin declare -f
   else
     # Here `declare -p` gives no attributes, and gives the functions too unless in POSIX mode.
     builtin declare -x

@@ -55,7 +55,8 @@ func (s *Shell) CallLine() []byte {
 //
 // Stash puts text where only a path leads to it, and returns that, or "".
 func (s *Shell) Send(c Command, stash func(text string) string) []byte {
-	arguments := strconv.Itoa(c.ID) + " " + quote(chooseEditor(c.Options)+s.reopen(c.Input)+s.prelude(c, false)) + " "
+	// The shell reads this a byte at a time, so it is kept short.
+	arguments := fmt.Sprintf("%d %s %s '%s' %s ", c.ID, c.guardKind(false), c.Options.flags(), c.Options.Editor, quote(s.reopen(c.Input)+s.prelude(c)))
 	take, text := "__dshell "+arguments, c.Text
 	if len(text) > maxRead {
 		// A substitution drops trailing newlines, so those still go by the channel.
@@ -74,7 +75,9 @@ func (s *Shell) Send(c Command, stash func(text string) string) []byte {
 // Release returns what to send to a shell that is ready, to make it read its terminal again.
 // Where there is none, it reads the pipe at the path input.
 func (s *Shell) Release(options Options, input string) []byte {
-	return appendStatement(nil, chooseEditor(options)+s.reopen(input)+`\__dshell_release `, options.set(true), readEnd)
+	// Inside an eval, turning line editing on would change what the eval reads. __dshell_next does it.
+	code := "__dshell_editor=" + options.Editor + ";" + s.reopen(input) + `\__dshell_release `
+	return appendStatement(nil, code, s.prelude(Command{Options: Options{Pipefail: options.Pipefail}})+`\builtin set `+options.flags(), readEnd)
 }
 
 func (s *Shell) reopen(input string) string {
@@ -83,9 +86,6 @@ func (s *Shell) reopen(input string) string {
 	}
 	return `\__dshell_reopen ` + quote(input) + " " + quote(s.Paths.Output) + ";"
 }
-
-// chooseEditor leaves it to __dshell_next to turn line editing on: inside an eval, that would change what the eval reads.
-func chooseEditor(options Options) string { return "__dshell_editor=" + options.Editor + ";" }
 
 // appendStatement appends a statement that ends in quoted text. If an interrupt makes bash drop
 // its start, the rest is a syntax error and nothing of it runs: the last quote closes what would

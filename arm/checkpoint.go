@@ -180,7 +180,7 @@ func (c *Checkpoint) MissingFrom(other *Checkpoint) (names []string) {
 	for _, name := range other.names() {
 		has[name] = true
 	}
-	return slices.DeleteFunc(c.names(), func(name string) bool { return has[name] || strings.HasPrefix(name, "__dshell") })
+	return slices.DeleteFunc(c.names(), func(name string) bool { return has[name] || isOwn(name) })
 }
 
 func (c *Checkpoint) names() (names []string) {
@@ -191,4 +191,8 @@ func (c *Checkpoint) names() (names []string) {
 		names = append(names, match[1]+"()")
 	}
 	return names
+}
+
+func isOwn(name string) bool {
+	return strings.HasPrefix(name, "__dshell") || slices.Contains([]string{"dshell_stand_in()", "exit()", "trap()"}, name)
 }

@@ -24,6 +24,17 @@ __dshell_stopped='' __dshell_guarded='' __dshell_succeed=$'\n@SUCCEED@'
 # A subshell has to exit as usual, and so has a script that was given these functions. Bash 3.2 has no BASHPID.
 __dshell_at_top() { [[ $- == *i* && ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} == "$$" ]]; }
 
+# Readies the guard for a command. $1 is "all", "errexit" where exit is to be real, "none", or "retire" where the
+# EXIT actions of earlier calls have gone to a successor.
+__dshell_guard() {
+  if [[ $1 == retire ]]; then
+    __dshell_on_EXIT=- __dshell_guarded=all
+  else
+    __dshell_on_EXIT=${__dshell_cleanup-${__dshell_on_EXIT--}} __dshell_had_ERR=${__dshell_on_ERR--} __dshell_guarded=${1%none}
+    builtin unset '__dshell_cleanup[0]'
+  fi
+}
+
 __dshell_return() { builtin return "$1"; }
 
 # Runs the EXIT action that this call has set, with $1 as $? and the other arguments as its own.

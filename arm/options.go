@@ -3,7 +3,6 @@ package arm
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // parkedFlags are off between commands, because they would act on dshell's own lines.
@@ -64,20 +63,10 @@ func (o Options) WithStrictModeOf(other Options) Options {
 	return o
 }
 
-// set returns the command that turns the options on, all but the editor.
-func (o Options) set(isBash bool) string {
-	if !isBash {
-		if flags := keepFlags(o.Flags, unicode.IsLower); flags != "" {
-			return `\set -` + flags
-		}
-		return ":"
+// flags returns the argument with which `set` turns the flags on.
+func (o Options) flags() string {
+	if o.Flags == "" {
+		return "+v" // a lone dash would end the options
 	}
-	code := `\builtin set +t`
-	if o.Pipefail {
-		code += " -o pipefail"
-	}
-	if o.Flags != "" {
-		code += " -" + o.Flags
-	}
-	return code
+	return "-" + o.Flags
 }

@@ -22,11 +22,13 @@ func (s *Shell) Setup() []byte {
 
 // Type returns what to type to run c. A nested shell is one that `exit` leaves.
 func (s *Shell) Type(c Command, nested bool) []byte {
-	run := `\eval "$__dshell_command"`
+	run := `\set ` + c.Options.flags() + `; \eval "$__dshell_command"`
 	if s.Version.IsBash() {
-		run = `\eval -- "$__dshell_command"`
+		run = `\__dshell_guard ` + c.guardKind(nested) + `; \builtin set ` + c.Options.flags() + `; \eval -- "$__dshell_command"`
+	} else {
+		c.Options.Pipefail = false // it has not been turned off
 	}
-	run = s.interruptible(`\__dshell_begin ` + strconv.Itoa(c.ID) + "; " + s.prelude(c, nested) + "; " + run + "; " + typedEnd)
+	run = s.interruptible(`\__dshell_begin ` + strconv.Itoa(c.ID) + "; " + s.prelude(c) + run + "; " + typedEnd)
 	return append(s.appendAssignment([]byte(` \__dshell_park;`), c.Text), "; "+run+"\n"...)
 }
 

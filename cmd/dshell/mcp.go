@@ -13,6 +13,7 @@ import (
 	"dshell/internal/findings"
 	"dshell/markers"
 	"dshell/proxy"
+	"dshell/proxy/inner"
 	"dshell/proxy/keeper"
 	"dshell/proxy/mcp"
 )
@@ -51,5 +52,7 @@ func runMCP(c *config) (int, error) {
 		}
 		return session, err
 	}
-	return 0, mcp.Serve(ctx, os.Stdin, os.Stdout, mcp.Options{Version: buildVersion(), Calls: c.calls, Start: start, Record: recorder.Record})
+	// A read that holds a thread would cost each call a hand-over.
+	defer syscall.SetNonblock(0, false) //nolint:errcheck // the client may have gone
+	return 0, mcp.Serve(ctx, inner.Pollable(0), os.Stdout, mcp.Options{Version: buildVersion(), Calls: c.calls, Start: start, Record: recorder.Record})
 }

@@ -87,13 +87,13 @@ func (h *Handler) Do(ctx context.Context, request Request, answer func(Reply)) {
 		c.deadline = c.record.Time.Add(h.options.YieldAfter)
 	}
 	c.dispatch(ctx, request)
-	c.Folder, c.Text = h.session.Shell().Folder, c.text.String()
+	c.Text = c.text.String()
 	answer(c.Reply)
 
 	if c.State == proxy.Exited && !c.SessionOver {
 		c.record.EndMarker, c.record.Status = true, &c.Status
 	}
-	c.record.Folder, c.record.Job, c.record.Jobs = c.Folder, c.Job, len(h.session.Jobs())
+	c.record.Folder, c.record.Job, c.record.Jobs = h.session.Shell().Folder, c.Job, len(h.session.Jobs())
 	c.record.End(c.outcome(), time.Now())
 	h.record(c.record)
 }

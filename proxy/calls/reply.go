@@ -11,9 +11,8 @@ import (
 type Reply struct {
 	Text   string
 	State  proxy.State
-	Status int // if State is proxy.Exited
-	Job    int // the one that the call made or acted on, or 0
-	Folder string
+	Status int    // if State is proxy.Exited
+	Job    int    // the one that the call made or acted on, or 0
 	Saved  string // the file that Text names
 
 	Refused bool // nothing was done

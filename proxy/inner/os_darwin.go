@@ -17,3 +17,5 @@ func stash(string) (file *os.File, path string) { return nil, "" }
 
 // endsAsBash cannot tell, so a bash that exits without its EXIT trap counts as replaced by a program.
 func endsAsBash(int) (named, interactive bool) { return false, false }
+
+var read, write = unix.Read, unix.Write

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -40,4 +41,18 @@ func endsAsBash(pid int) (named, interactive bool) {
 	mask, _, _ = strings.Cut(mask, "\n")
 	ignored, _ := strconv.ParseUint(mask, 16, 64)
 	return strings.HasPrefix(string(status), "Name:\tbash"), ignored&(1<<(unix.SIGTTOU-1)) != 0
+}
+
+// These are for descriptors that never block, and go behind the Go scheduler's back. Told of them,
+// it would wake another thread at each step, which costs a small call a quarter of its time.
+
+func read(fd int, p []byte) (int, error)  { return transfer(unix.SYS_READ, fd, p) }
+func write(fd int, p []byte) (int, error) { return transfer(unix.SYS_WRITE, fd, p) }
+
+func transfer(call uintptr, fd int, p []byte) (int, error) {
+	n, _, errno := unix.RawSyscall(call, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)))
+	if errno != 0 {
+		return -1, errno
+	}
+	return int(n), nil
 }

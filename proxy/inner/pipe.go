@@ -6,17 +6,18 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 // A pipe is one that a running bash can open by its path, so that no command inherits it. dshell holds both ends.
 type pipe struct {
-	ours   *os.File
-	theirs int
-	path   string // "" if there can be none
-	named  bool
-	inode  uint64
+	own, theirs int
+	ours        *os.File // owns own, once something waits on that
+	path        string   // "" if there can be none
+	named       bool
+	inode       uint64
 }
 
 // A direction is the index of dshell's end.
@@ -37,7 +38,8 @@ func newPipe(options Options, way direction) (*pipe, error) {
 			ends, p.named = named, true
 		}
 	}
-	p.ours, p.theirs = Pollable(ends[way]), ends[1-way]
+	p.own, p.theirs = ends[way], ends[1-way]
+	_ = unix.SetNonblock(p.own, true)
 	var file unix.Stat_t
 	_ = unix.Fstat(p.theirs, &file) // cannot fail on a new pipe
 	p.inode = max(file.Ino, 1)
@@ -77,10 +79,15 @@ func namedPipe(scratch func() (string, error)) (path string, ends [2]int, err er
 	return "", ends, errors.Join(err, os.Remove(path))
 }
 
-// empty reports whether bash has read all that was written.
-func (p *pipe) empty() bool {
-	n, err := unix.Poll([]unix.PollFd{{Fd: int32(p.theirs), Events: unix.POLLIN}}, 0)
-	return n == 0 && err == nil
+func (p *pipe) file() *os.File {
+	p.ours = Pollable(p.own)
+	return p.ours
+}
+
+// readable reports whether a pipe has something to read within limit.
+func readable(fd int, limit time.Duration) bool {
+	n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(limit.Milliseconds()))
+	return n != 0 || err != nil
 }
 
 func (p *pipe) closeTheirs() {
@@ -91,6 +98,10 @@ func (p *pipe) closeTheirs() {
 }
 
 func (p *pipe) close() {
-	_ = p.ours.Close()
+	if p.ours != nil {
+		_ = p.ours.Close()
+	} else {
+		_ = unix.Close(p.own)
+	}
 	p.closeTheirs()
 }

@@ -18,7 +18,7 @@ func openPipes(options Options) (*pipes, error) {
 		in.close()
 		return nil, err
 	}
-	return &pipes{options: options, in: in, out: out, reader: NewReader(out.ours), writer: NewWriter(in.ours)}, nil
+	return &pipes{options: options, in: in, out: out, reader: NewReader(out.file()), writer: NewWriter(in.file())}, nil
 }
 
 func (p *pipes) ends() (in, out int)           { return p.in.theirs, p.out.theirs }
@@ -48,7 +48,7 @@ func (p *pipes) Renew() {
 	if fresh, err := newPipe(p.options, toBash); err == nil {
 		p.EndInput()
 		p.in.close()
-		p.in, p.writer = fresh, NewWriter(fresh.ours)
+		p.in, p.writer = fresh, NewWriter(fresh.file())
 	}
 }
 

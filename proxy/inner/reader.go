@@ -32,20 +32,25 @@ type Reader struct {
 // NewReader returns a Reader that reads nothing until Start.
 func NewReader(file *os.File) *Reader { return &Reader{file: file} }
 
-// Start calls handle with the bytes as they come, until Close. They are only lent.
-func (r *Reader) Start(handle func([]byte)) {
+// Start calls handle with the bytes as they come, which are only lent. The channel is closed when the file ends or is closed.
+func (r *Reader) Start(handle func([]byte)) <-chan struct{} {
 	r.handle, r.buffer = handle, make([]byte, 32<<10)
+	done := make(chan struct{})
 	connection, _ := r.file.SyscallConn() // fails only for nil
 	go func() {
-		for more := true; more; {
-			more = false
+		defer close(done)
+		for state := unfinished; state == unfinished; {
 			// Between two turns a Close can take effect.
-			_ = connection.Read(func(fd uintptr) bool {
-				more = r.read(int(fd))
-				return more
+			err := connection.Read(func(fd uintptr) bool {
+				state = r.read(int(fd))
+				return state != drained
 			})
+			if err != nil {
+				return
+			}
 		}
 	}()
+	return done
 }
 
 // Drain returns once all that is there has been handled.
@@ -54,24 +59,35 @@ func (r *Reader) Drain() {
 	_ = connection.Control(func(fd uintptr) { r.read(int(fd)) })
 }
 
-// read handles what is there, and reports whether it had to leave some.
-func (r *Reader) read(fd int) (more bool) {
+// A readState is why read has returned.
+type readState int
+
+const (
+	drained readState = iota
+	unfinished
+	ended
+)
+
+// read handles what is there.
+func (r *Reader) read(fd int) readState {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	for total := 0; total < maxDrain; {
 		n, last := 0, flowingRead
 		var err error
 		for ; last >= flowingRead && n < batch; n += max(last, 0) {
-			last, err = unix.Read(fd, r.buffer[n:])
+			last, err = read(fd, r.buffer[n:])
 		}
 		if n > 0 {
 			r.handle(r.buffer[:n])
 		}
-		if total += n; last <= 0 && err != unix.EINTR {
-			return false
+		if total += n; err == unix.EAGAIN {
+			return drained
+		} else if last <= 0 && err != unix.EINTR {
+			return ended
 		}
 	}
-	return true
+	return unfinished
 }
 
 // Close closes the file, without waiting for a handler that may be waiting for the caller.

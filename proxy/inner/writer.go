@@ -28,7 +28,7 @@ func (w *Writer) Send(p []byte) (backlog int) {
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	if len(p) > 0 && len(w.queue) == 0 {
-		_ = w.connection.Control(func(fd uintptr) { p = write(fd, p) })
+		_ = w.connection.Control(func(fd uintptr) { p = writeSome(fd, p) })
 	}
 	if w.queue = append(w.queue, p...); len(w.queue) > 0 && w.flushed == nil {
 		w.flushed = make(chan struct{})
@@ -41,7 +41,7 @@ func (w *Writer) flush() {
 	_ = w.connection.Write(func(fd uintptr) bool {
 		w.lock.Lock()
 		defer w.lock.Unlock()
-		if w.queue = write(fd, w.queue); len(w.queue) == 0 {
+		if w.queue = writeSome(fd, w.queue); len(w.queue) == 0 {
 			close(w.flushed)
 			w.queue, w.flushed = nil, nil
 		}
@@ -61,10 +61,10 @@ func (w *Writer) Flushed() <-chan struct{} {
 	return w.flushed
 }
 
-// write returns what fd will not take yet. If fd is broken, nobody wants the rest.
-func write(fd uintptr, p []byte) (rest []byte) {
+// writeSome returns what fd will not take yet. If fd is broken, nobody wants the rest.
+func writeSome(fd uintptr, p []byte) (rest []byte) {
 	for len(p) > 0 {
-		switch n, err := unix.Write(int(fd), p); {
+		switch n, err := write(int(fd), p); {
 		case err == unix.EAGAIN:
 			return p
 		case err == nil:

@@ -124,7 +124,7 @@ func (s *server) bash(ctx context.Context, request *sdk.CallToolRequest) (*sdk.C
 }
 
 func (s *server) result(reply calls.Reply) *sdk.CallToolResult {
-	content := structured{State: reply.State, Job: reply.Job, Folder: reply.Folder, Saved: reply.Saved}
+	content := structured{State: reply.State, Job: reply.Job, Folder: s.session.Shell().Folder, Saved: reply.Saved}
 	if reply.SessionOver {
 		s.session.Close()
 		content.State = proxy.Exited

@@ -72,5 +72,7 @@ func (d *channelDelivery) heard(report arm.Report) {
 	if d.waiting = report.Kind == arm.Ready; report.Kind == arm.Begun {
 		d.channel.Send(d.shell.CallLine())
 		d.channel.Stash("")
+	} else if report.Kind == arm.Ended {
+		d.channel.Expect()
 	}
 }

@@ -86,6 +86,7 @@ func (s *Shell) takeOver(l *level) bool {
 	typed, sent := l.Takeover()
 	s.config.Terminal.Type(typed)
 	channel.Send(sent)
+	channel.Expect()
 	return true
 }
 

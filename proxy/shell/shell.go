@@ -30,6 +30,7 @@ type Channel interface {
 	Paths() arm.Paths
 	Send(p []byte)
 	Empty() bool
+	Expect()
 	Printed(spent []byte) []byte
 	Stash(text string) (path string)
 	Close()

@@ -46,6 +46,7 @@ func (c fakeChannel) Paths() arm.Paths      { return arm.Paths{} }
 func (c fakeChannel) Send(p []byte)         { c.channel = append(c.channel, p) }
 func (c fakeChannel) Empty() bool           { return len(c.channel) == 0 }
 func (c fakeChannel) Printed([]byte) []byte { return nil }
+func (c fakeChannel) Expect()               {}
 func (c fakeChannel) Stash(string) string   { return "" }
 func (c fakeChannel) Close()                { c.channel = nil }
 

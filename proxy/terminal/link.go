@@ -44,27 +44,23 @@ type link struct {
 	unblock func()      // ends that
 }
 
-// read takes the harness's bytes until its terminal has gone.
-func (l *link) read() {
-	buffer, received := make([]byte, 64<<10), 0
-	trim := time.AfterFunc(time.Hour, debug.FreeOSMemory)
-	for trim.Stop(); ; {
-		n, err := l.outer.reader.Read(buffer)
-		if err != nil {
-			return
-		}
-		if received += n; received > trimAfterBytes {
+// listen takes the harness's bytes. The channel is closed when its terminal has gone.
+func (l *link) listen() <-chan struct{} {
+	received, trim := 0, time.AfterFunc(time.Hour, debug.FreeOSMemory)
+	trim.Stop()
+	return l.outer.reader.Start(func(p []byte) {
+		if received += len(p); received > trimAfterBytes {
 			received = 0
 			trim.Reset(trimAfter)
 		}
 		l.lock.Lock()
-		l.mode.input(buffer[:n])
+		l.mode.input(p)
 		backlog := l.backlog
 		l.lock.Unlock()
 		for ; backlog > maxUnreadInput; backlog = l.session.Keys(nil, false) {
 			time.Sleep(shell.EagerInterval)
 		}
-	}
+	})
 }
 
 // show takes the session's output for the keyboard.

@@ -22,7 +22,7 @@ const (
 type outer struct {
 	// These are duplicates: the harness takes a wait on descriptor 0 for a command that wants input.
 	in, out int
-	reader  *os.File
+	reader  *inner.Reader
 	writer  *inner.Writer
 
 	modes *term.State
@@ -47,7 +47,7 @@ func (o *outer) take() {
 		}
 	}
 	o.modes, _ = term.MakeRaw(o.in)
-	o.reader, o.writer = inner.Pollable(o.in), inner.NewWriter(inner.Pollable(o.out))
+	o.reader, o.writer = inner.NewReader(inner.Pollable(o.in)), inner.NewWriter(inner.Pollable(o.out))
 }
 
 func (o *outer) setForeground(group int) {

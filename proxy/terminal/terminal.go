@@ -78,11 +78,7 @@ func Run(options Options) (syscall.WaitStatus, error) {
 	l.lock.Unlock()
 
 	guard.AddFolders(l.session.Folders())
-	reset, gone := guard.Start(), make(chan struct{})
-	go func() {
-		defer close(gone)
-		l.read()
-	}()
+	reset, gone := guard.Start(), l.listen()
 	for {
 		select {
 		case received := <-signals:
