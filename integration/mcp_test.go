@@ -103,6 +103,7 @@ func TestMCPRequestsRunInOrder(t *testing.T) {
 	t.Parallel()
 	home := newHome(t)
 	requests := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}` + "\n"
+	requests += "\r\nno message\n"
 	for i := 1; i <= 200; i++ {
 		requests += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"bash","arguments":{"command":"echo %[1]d >>order"}}}`+"\n", i)
 	}

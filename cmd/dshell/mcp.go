@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -30,7 +31,8 @@ func runMCP(c *config) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	runtime.GOMAXPROCS(1) // see runShell
+	runtime.GOMAXPROCS(1)   // see runShell
+	debug.SetGCPercent(300) // the SDK allocates about 200 KB for each call
 	env := os.Environ()
 	for _, entry := range append(markers.Environment(), "HISTFILE="+os.DevNull) {
 		name, value, _ := strings.Cut(entry, "=")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -18,12 +19,8 @@ import (
 	"dshell/wrapper"
 )
 
-const (
-	// progressInterval is well under the time after which clients give up on a silent request.
-	progressInterval = time.Second
-	// maxMessage holds the longest command, with every byte escaped.
-	maxMessage = 7 * wrapper.MaxCommand
-)
+// progressInterval is well under the time after which clients give up on a silent request.
+const progressInterval = time.Second
 
 const (
 	inputSchema  = `{"type":"object","properties":{"command":{"type":"string","description":"The bash command, or a dshell_* call"}},"required":["command"]}`
@@ -62,7 +59,7 @@ type server struct {
 }
 
 // Serve serves one client until its input or ctx ends, and then closes the session.
-func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, options Options) error {
+func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options) error {
 	s := &server{Options: options}
 	if err := s.start(); err != nil {
 		return err
@@ -78,9 +75,9 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser, options Op
 		defer context.AfterFunc(ctx, cancel)()
 		return s.bash(requestCtx, request)
 	})
-	err := tools.Run(ctx, &orderedTransport{&sdk.IOTransport{Reader: in, Writer: out, MaxLineLength: maxMessage}, &s.turns, cancel})
+	err := tools.Run(ctx, newConnection(in, out, &s.turns, cancel))
 	s.session.Close()
-	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
+	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) || errors.Is(err, os.ErrClosed) {
 		return nil
 	}
 	return err
@@ -95,20 +92,19 @@ func (s *server) start() error {
 }
 
 func (s *server) bash(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	defer s.turns.leave(request.Extra)
-	var arguments struct{ Command *string }
-	if err := json.Unmarshal(request.Params.Arguments, &arguments); err != nil || arguments.Command == nil {
-		return failure(errors.New(`the arguments need "command", as a string`)), nil
-	}
+	defer s.turns.leave(func(next *turn) bool { return next.extra == request.Extra })
 	if token := request.Params.GetProgressToken(); token != nil {
 		progressCtx, stop := context.WithCancel(ctx)
 		defer stop()
 		go sendProgress(progressCtx, request.Session, token)
 	}
-	if err := s.turns.await(ctx, request.Extra); err != nil {
+	command, err := s.turns.await(ctx, request.Extra)
+	if err != nil {
 		return nil, err
+	} else if command == nil {
+		return failure(errors.New(`the arguments need "command", as a string`)), nil
 	}
-	call := calls.Request{Call: wrapper.Call{Command: *arguments.Command}}
+	call := calls.Request{Call: wrapper.Call{Command: *command}}
 	select {
 	case <-s.session.Done():
 		s.session.Close()
