@@ -83,6 +83,13 @@ func ParseCheckpoint(raw []byte) *Checkpoint {
 		c.aliasesAndTraps = append(c.aliasesAndTraps, statement)
 	}
 	c.variables, c.functions = parseVariables(fields[5])
+	// Each shell has its own of these, which name its own pipes.
+	c.functions = patterns().ownFunction.ReplaceAllStringFunc(c.functions, func(definition string) string {
+		if strings.Contains(definition, "__dshell") {
+			return ""
+		}
+		return definition
+	})
 	for _, match := range patterns().keptStream.FindAllStringSubmatch(fields[5], -1) {
 		fd, _ := strconv.Atoi(match[1])
 		c.keptStreams = append(c.keptStreams, fd)
@@ -96,10 +103,11 @@ func (c *Checkpoint) Redirected() bool { return len(c.keptStreams) > 0 }
 // KeepsStreamOn reports whether fd is dshell's copy of such a stream.
 func (c *Checkpoint) KeepsStreamOn(fd int) bool { return slices.Contains(c.keptStreams, fd) }
 
-var patterns = sync.OnceValue(func() (p struct{ job, variable, function, limit, keptStream *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ job, variable, function, ownFunction, limit, keptStream *regexp.Regexp }) {
 	p.job = regexp.MustCompile(`(?m)^\[(\d+)\][-+ ] +(\d+) .*?  +(.*?)( &)?(  \(wd: .*)?$`)
 	p.variable = regexp.MustCompile(`^(?:(?:declare|export|readonly) (?:-\S+ )*)?([A-Za-z_]\w*)(?:=|\n|$)`)
 	p.function = regexp.MustCompile(`(?m)^(?:function )?(\S+) \(\) \n\{ $`)
+	p.ownFunction = regexp.MustCompile(`(?m)^(?:function )?(?:__dshell\w*|dshell_stand_in|exit|trap) \(\) \n(?:[^}].*\n|\n)*\}.*\n`)
 	p.limit = regexp.MustCompile(`(-\w)\) (\w+)`)
 	p.keptStream = regexp.MustCompile(`(?m)^(?:declare -- )?__dshell_(?:in|out|err)="?(\d+)`)
 	return p
@@ -180,7 +188,7 @@ func (c *Checkpoint) MissingFrom(other *Checkpoint) (names []string) {
 	for _, name := range other.names() {
 		has[name] = true
 	}
-	return slices.DeleteFunc(c.names(), func(name string) bool { return has[name] || isOwn(name) })
+	return slices.DeleteFunc(c.names(), func(name string) bool { return has[name] || strings.HasPrefix(name, "__dshell") })
 }
 
 func (c *Checkpoint) names() (names []string) {
@@ -191,8 +199,4 @@ func (c *Checkpoint) names() (names []string) {
 		names = append(names, match[1]+"()")
 	}
 	return names
-}
-
-func isOwn(name string) bool {
-	return strings.HasPrefix(name, "__dshell") || slices.Contains([]string{"dshell_stand_in()", "exit()", "trap()"}, name)
 }

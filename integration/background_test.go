@@ -16,7 +16,7 @@ func TestBackgroundOutputIsKept(t *testing.T) {
 	eachSide(t, func(t *testing.T, l launch) {
 		l.home = newHome(t)
 		s := l.start(t)
-		s.expect("mkfifo go; (cat go; seq 90000; echo server crashed; sleep 0.1; touch done) &", anything)
+		s.expect("mkfifo go; (cat go; seq 90000; echo server crashed; touch done) &", anything)
 		release(t, l.home)
 		text := s.expect("echo next", like(`^dshell: background[^\n]*\n1\n2\n.*90000\nserver crashed\ndshell: [^\n]*\nnext$`))
 		if len(text) > 2500 {
@@ -24,7 +24,7 @@ func TestBackgroundOutputIsKept(t *testing.T) {
 		}
 		s.expect("wc -l < "+savedPath(text), like("^ *90001"))
 
-		s.expect("rm done; (cat go; seq 9000; sleep 0.1; touch done) &", anything)
+		s.expect("rm done; (cat go; seq 9000; touch done) &", anything)
 		release(t, l.home)
 		s.expect("seq 9000", both(fits, like(`^dshell: background.*follows.*\n9000`)))
 	})
@@ -40,7 +40,7 @@ func TestCommandEndsAfterItsCall(t *testing.T) {
 			l.home = newHome(t)
 			s := l.with("--yield-after=300ms").start(t)
 			must(t, syscall.Mkfifo(l.home+"/go", 0o600))
-			s.expect("PROMPT_COMMAND='sleep 0.1; touch done'; cat go; echo late; (exit 4)", like("still running"))
+			s.expect("PROMPT_COMMAND='touch done'; cat go; echo late; (exit 4)", like("still running"))
 			release(t, l.home)
 			s.expect(command, like(want))
 			s.expect("dshell_wait", like("nothing is running"))

@@ -1,12 +1,15 @@
 package integration
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"dshell/wrapper"
 )
@@ -44,15 +47,22 @@ func TestDeadlineUnderTheHarness(t *testing.T) {
 }
 
 func TestInterruptWhileTheLineArrives(t *testing.T) {
+	onLinux(t)
 	t.Parallel()
 	home := newHome(t)
 	s := launch{home: home}.start(t)
 	call := wrapper.New("touch ran; echo "+strings.Repeat("x", 300), "cut")
 	line := call.Line() + "\r"
+	input, err := os.OpenFile(fmt.Sprint("/proc/", s.PID(), "/fd/0"), os.O_RDONLY|unix.O_NOCTTY, 0)
+	must(t, err)
+	defer input.Close()
 	for _, goesOn := range []bool{true, false} {
 		s.Type(line[:200])
 		// The signal may overtake the bytes, which would make it one that came before the line.
-		time.Sleep(200 * time.Millisecond)
+		eventually(t, "dshell has read them", func() bool {
+			unread, err := unix.Poll([]unix.PollFd{{Fd: int32(input.Fd()), Events: unix.POLLIN}}, 0)
+			return unread == 0 && err == nil
+		})
 		must(t, s.Signal(syscall.SIGINT))
 		s.prompt()
 		if goesOn {

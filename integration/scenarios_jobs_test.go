@@ -33,6 +33,10 @@ var jobs = []scenario{
 		{richerState, ""}, {"mkdir app; cd app; own=1; " + question, waiting}, {showState, prints(shownState)}, {`echo "${PWD##*/} [$own]"; n=4`, "app []"},
 		{question, waiting}, {showState, prints(shownState)}, {"dshell_stop --job 1", stopped}, {"dshell_stop", stopped}, {"echo $n", "5"},
 	}},
+	{name: "successor-can-die-too", steps: []step{
+		{"set -e; f() { n=$((n + 1)); false; }; f", stoppedBy("", 1)}, {"set -e; f", stoppedBy("", 1)}, {question, waiting},
+		{"set -e; f", like(besideAJob + `dshell: errexit`)}, {"echo $n", "3"},
+	}},
 	{name: "options-carry-over", steps: []step{{"set -eu -o pipefail", ""}, {question, waiting}, {"false | true; echo no", like(besideAJob + `dshell: errexit`)}}},
 	{name: "what-is-lost-is-named", traits: kernel, steps: []step{
 		{"exec 5>log 2>errors", ""}, {"read a", waiting}, {":", like(`Not carried over: redirections made with exec, open descriptors \(5\)\.$`)},

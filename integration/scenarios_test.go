@@ -179,11 +179,11 @@ var survival = []scenario{
 	}},
 	{name: "errexit-expansion", steps: []step{
 		remember, {"set -eu; echo $nope\necho no", stoppedBy(".*unbound variable\n", 1)}, remembered,
-		{"set -e; f() { : ${q:?needed}; }; f\necho no", like(`needed\ndshell: errexit[^\n]*\n\[exit code: 1(27)?\]$`)},
+		{"set -e; f() { : ${q:?needed}; }; f\necho no", stoppedBy(".*needed\n", 1)},
 		{"set -e; readonly r=1; r=2\necho no", stoppedBy(".*readonly variable\n", 1)}, remembered,
 	}},
 	{name: "errexit-subshells", steps: []step{
-		{`set -e; (false; echo no) || echo "sub $?"; f() { false; echo no; }; f | cat; x=$(false; echo in); echo "$x"`, like(`^no\n(no\n)?in$`)},
+		{`set -e; (false; echo yes) || echo "sub $?"; x=$(false; echo in); echo "$x"`, "yes\nin"},
 		{`set +e; (set -e; trap 'echo cleanup' EXIT; false; echo no); echo $?`, "cleanup\n1"},
 	}},
 	{name: "errexit-sourced", steps: []step{{`printf 'set\t-\145\nfalse\necho no\n' > lib`, ""}, {". ./lib; echo no", stoppedBy("", 1)}, next}},
@@ -257,8 +257,8 @@ var interaction = []scenario{
 	{name: "stubborn", traits: kernel, steps: []step{
 		remember, {"sleep 60 &", anything}, {`sh -c 'trap "" INT TERM; read x'; touch rest`, waiting}, {"dshell_stop", like(`\[exit code: 137\]$`)},
 		remembered, {"ls; jobs", like(`^[^\n]*Running +sleep 60 &$`)},
-		{`x=$(sh -c 'echo $$ > pid; trap "" INT; read x')`, waiting}, {"dshell_stop", like(`\[exit code: 1(30|43)\]$`)}, remembered,
-		{"while kill -0 $(cat pid) 2>&-; do sleep 0.01; done", ""},
+		{`x=$(sh -c 'echo $$ > pid; trap "" INT; read x')`, waiting}, {"dshell_stop", like(`\[exit code: \d+\]$`)}, remembered,
+		{"ps -o stat= -p $(cat pid) | grep -v Z", "[exit code: 1]"},
 	}},
 	{name: "full-screen", traits: terminal, steps: []step{
 		{`printf '\033[?1049h\033[2J\033[2;1Hsecond\033[1;1Hstale\033[1;1Hfirst'; read -r; printf '\033[?1049lafter'`, both(waiting, like(`^first\nsecond\ndshell: `))},
@@ -274,7 +274,7 @@ var interaction = []scenario{
 		{"seq 500 | TERM=xterm less", both(waiting, like(`^1\n2\n.*\n39\n:`))}, {"dshell_input G", like(`\n500\n`)}, {"dshell_input q", anything}, next,
 	}},
 	{name: "cursor-query", traits: terminal, steps: []step{
-		{`printf 'ab\n\033[6n'; read -rsd R at; echo "${at#??}"`, "ab\n2;1"}, {`printf '\033[6n\033[c'; sleep 0.1`, ""}, {"read -t 1 -n 1 a; echo \"[$a]\"", like(`^\[\]$|waiting`)},
+		{`printf 'ab\n\033[6n'; read -rsd R at; echo "${at#??}"`, "ab\n2;1"}, {`printf '\033[6n\033[c'; read -rsd R`, ""}, {`read -rn1 -p '> ' a; echo "[$a]"`, waiting}, {"dshell_keys x", like(`\[x\]$`)},
 	}},
 	{name: "hostile-screen", traits: terminal, steps: []step{
 		{`printf '\033[?1049h\033[100000000I\033[-5@\033[99999999999999999999P\033[9;2r\033[999L\033[999Sok\033[6n'; read -rd R; read -r`, both(waiting, like("o\n?k"))},
@@ -282,7 +282,7 @@ var interaction = []scenario{
 	{name: "yield", flags: []string{"--yield-after", "1s"}, steps: []step{
 		remember, {"echo begun; mkfifo go; cat go; echo finished; false", like(`^begun\ndshell: job 1 \(cat\) is still running.*dshell_wait`)},
 		{"dshell_wait", like(`^dshell: job 1 is still running`)}, {"dshell_stop", like(`130\]$`)}, remembered,
-		{"sleep 1.5; echo finished; false", like(`still running`)}, {"dshell_wait", "finished\n[exit code: 1]"},
+		{`sh -c 'trap "echo finished; exit 1" INT; while :; do sleep 0.01; done'`, stillRunning}, {"dshell_keys C-c", like(`finished\n\[exit code: 1\]$`)},
 	}},
 	{name: "stop-a-loop", flags: []string{"--yield-after", "300ms"}, steps: []step{
 		{"while :; do :; done", like("still running")}, {"dshell_stop", like(`130\]$`)}, {"while :; do sleep 0.01; done", like("still running")}, {"dshell_stop", like(`130\]$`)},

@@ -96,8 +96,9 @@ func TestKeysBetweenCalls(t *testing.T) {
 			s.expect("echo 'hi!' ${-//[^u]/}; set -H; set -e; set +e; trap", "hi! u\ntrap -- 'echo bye' EXIT")
 		}
 		// Keys that come before the command has ended are the shell's, if the command does not read them.
-		call := s.Send("sleep 0.1; echo first")
+		call := s.sendAndAwaitStart(": >started; until [ -e go ]; do :; done; echo first")
 		s.Type("exit 5\r")
+		must(t, os.WriteFile(s.home+"/go", nil, 0o600))
 		text, code := s.rest()
 		if contains(t, text, "first", call.End+"0", "bye"); code != 5 {
 			t.Errorf("exit code %d", code)

@@ -14,8 +14,9 @@ const PromptIntro = "\x1b]133;D;"
 
 // PromptText is the published harness's prompt, and Rows and Columns its terminal's size.
 const (
-	PromptText    = "dsh> "
-	Rows, Columns = 40, 160
+	PromptText = "dsh> "
+	Rows       = 40
+	Columns    = 160
 )
 
 // Start returns the line that opens a result.

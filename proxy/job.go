@@ -43,14 +43,14 @@ const (
 // A Result is a job's state when a wait has ended. Job.Read has its output.
 type Result struct {
 	State State
-	// Takeover is set in the first result after a successor has taken over for this job, or from it.
+	// Takeover is set in the first result of a job for which a successor has had to take over.
 	Takeover *Takeover
 
 	// These are for a job that has exited.
 	shell.Ending
-	Malformed   bool // bash has rejected its syntax
-	ShellDied   bool // its shell has, and Takeover is for that
-	SessionOver bool // it has ended the session
+	Malformed   bool      // bash has rejected its syntax
+	Successor   *Takeover // is set if the job has cost its shell
+	SessionOver bool      // it has ended the session
 
 	// These are for one that has not.
 	Program    string // as a person would name it
@@ -58,6 +58,8 @@ type Result struct {
 	Sure       bool // only input can wake it
 	Keys       bool // it takes each key at once
 	NoTerminal bool
+	Stopped    bool // it has used the terminal from the background, so input cannot reach it
+	Blocks     bool // no command can run beside it; see ErrBusy
 	Matched    bool // it has printed the line that was awaited
 }
 
@@ -133,6 +135,7 @@ func (j *Job) report(ctx context.Context) (result Result) {
 func (j *Job) state() Result {
 	c, modes := j.command, j.shell.streams.Modes()
 	result := Result{State: Running, Program: c.State.Program, Ports: c.State.Ports, Keys: modes.Raw, NoTerminal: !modes.Terminal}
+	result.Stopped, result.Blocks = c.State.Stopped, j.shell == j.session.current && c.Begun() && !j.shell.CanBeSucceeded()
 	switch c.Verdict {
 	case probe.Asks, probe.SeemsToAsk:
 		result.State, result.Sure = NeedsInput, c.Verdict == probe.Asks
@@ -154,9 +157,7 @@ func (j *Job) conclude(ctx context.Context) {
 	j.text = j.summary()
 	if b == s.current && b.Dead() && !s.ended {
 		// If this fails, the next command tries again.
-		if takeover, err := s.succeed(ctx); err == nil {
-			j.takeover, j.result.ShellDied = takeover, true
-		}
+		j.result.Successor, _ = s.succeed(ctx)
 	}
 }
 
@@ -192,14 +193,13 @@ type Info struct {
 	Command string // its start
 	Age     time.Duration
 	Ended   bool
-	Begun   bool // the shell has taken the command
 }
 
 // Info returns what is known at no cost.
 func (j *Job) Info() Info {
 	j.session.lock.Lock()
 	defer j.session.lock.Unlock()
-	return Info{Number: j.number, Command: j.summary(), Age: time.Since(j.began), Ended: j.command.Ending != nil, Begun: j.command.Begun()}
+	return Info{Number: j.number, Command: j.summary(), Age: time.Since(j.began), Ended: j.command.Ending != nil}
 }
 
 // Inspect returns the state of a job that has not ended, and the file that has its output so far, or "".

@@ -136,7 +136,8 @@ func (s *Session) Run(ctx context.Context, command string) (*Job, error) {
 func (s *Session) makeRoom(ctx context.Context, job *Job) (err error) {
 	b := s.current
 	if b.Command() != nil {
-		// It may be over but for its last output, or have started a shell by now.
+		// It may not have begun, be over but for its last output, or have started a shell by now.
+		b.job.awaitBegin()
 		s.event(b, func() { b.Tick() })
 		s.await(ctx, b, func() bool { return b.Command() == nil || !b.Settling() && !b.Greeting() })
 	}
@@ -148,10 +149,9 @@ func (s *Session) makeRoom(ctx context.Context, job *Job) (err error) {
 	case b.Command() == nil:
 	case s.running() >= MaxJobs:
 		return ErrTooManyJobs
+	case !b.CanBeSucceeded():
+		return ErrBusy
 	default:
-		if checkpoint, _ := b.Checkpoint(); checkpoint == nil || b.Nested() != "" {
-			return ErrBusy
-		}
 		b.job.handBack()
 		job.takeover, err = s.succeed(ctx)
 	}
@@ -176,6 +176,12 @@ func (s *Session) Jobs() []*Job {
 
 // ReadBackground is as Job.Read, for what has been printed outside any command. Each shell has a view of its own.
 func (s *Session) ReadBackground(room int, describe func(output.Omission) string) (views []output.View) {
+	s.lock.Lock()
+	shells := slices.Clone(s.shells)
+	s.lock.Unlock()
+	for _, b := range shells {
+		b.streams.Output().Drain()
+	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	for _, b := range s.shells {

@@ -38,26 +38,26 @@ func start(t *testing.T, config Config) *Session {
 	return s
 }
 
-func run(t *testing.T, s *Session, command string) (*Job, Result, string) {
+func run(t *testing.T, s *Session, command string) (*Job, string) {
 	t.Helper()
 	job, err := s.Run(t.Context(), command)
 	if err != nil {
 		t.Fatal(err)
 	}
-	result := job.Wait(t.Context(), Until{})
-	return job, result, job.Read(999, func(output.Omission) string { return "" }).Text
+	job.Wait(t.Context(), Until{})
+	return job, job.Read(999, func(output.Omission) string { return "" }).Text
 }
 
 func TestPanicEndsTheCallAndSparesTheSession(t *testing.T) {
 	var fault any
 	s := start(t, Config{Fault: func(recovered any) { fault = recovered }})
 	run(t, s, "kept=yes")
-	job, _, _ := run(t, s, "read -p 'Go? '")
+	job, _ := run(t, s, "read -p 'Go? '")
 	s.happen(job.shell, func() { panic("defect") })
 	if result := job.Wait(t.Context(), Until{}); result.State != Exited || result.Cause != shell.Unknown || fault != "defect" {
 		t.Errorf("got %+v after %v", result, fault)
 	}
-	if _, _, text := run(t, s, "echo $kept"); text != "yes\n" {
+	if _, text := run(t, s, "echo $kept"); text != "yes\n" {
 		t.Errorf("got %q", text)
 	}
 }
@@ -69,13 +69,13 @@ func TestLimitOnJobs(t *testing.T) {
 	s := start(t, Config{})
 	var last *Job
 	for range MaxJobs {
-		last, _, _ = run(t, s, "read -p 'Go? '")
+		last, _ = run(t, s, "read -p 'Go? '")
 	}
 	if _, err := s.Run(t.Context(), ":"); !errors.Is(err, ErrTooManyJobs) {
 		t.Fatalf("got %v", err)
 	}
 	last.Stop()
-	if _, _, text := run(t, s, "echo next"); text != "next\n" {
+	if _, text := run(t, s, "echo next"); text != "next\n" {
 		t.Errorf("got %q", text)
 	}
 }

@@ -201,9 +201,8 @@ func (c *call) tell(job *proxy.Job, result proxy.Result, command string) {
 	}
 	c.tellEndedJobs(job)
 	var after []string
-	if t := result.Takeover; t != nil && (t.Beside != 0 || result.State != proxy.Exited || !result.ShellDied) {
-		c.note(takeoverNote(t, true))
-		result.Takeover = nil
+	if result.Takeover != nil {
+		c.note(takeoverNote(result.Takeover, true))
 	}
 	c.introduceOutput()
 	info := job.Info()

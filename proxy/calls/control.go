@@ -63,7 +63,7 @@ func (c *call) carryOut(ctx context.Context, step step) bool {
 			c.note(noInputNote)
 		}
 		return step.name == callStop || !feeds && c.Status == 0
-	case feeds && !info.Begun:
+	case feeds && !job.AwaitBegin():
 		c.refuse(notBegunNote)
 		return false
 	case step.name == callStop:

@@ -89,8 +89,13 @@ func handBackNote(number int, result proxy.Result, first bool, age time.Duration
 		note = fmt.Sprintf("%s is still running after %s.", subject, rounded(age))
 		calls = "dshell_wait [--until REGEX] [SECONDS], dshell_input 'TEXT', dshell_keys KEY... or dshell_stop."
 	}
-	if first {
-		note += " Other commands run beside it. For the job, send " + calls
+	switch {
+	case result.Stopped && result.State == proxy.NeedsInput:
+		return subject + " is stopped for using the terminal from the background, where no input reaches it. Send dshell_stop."
+	case first && result.Blocks:
+		return note + " Send " + calls
+	case first:
+		return note + " Other commands run beside it. For the job, send " + calls
 	}
 	return note
 }
@@ -209,8 +214,8 @@ func shellNotes(result proxy.Result) (notes []string) {
 	if result.StartedShell != "" {
 		notes = append(notes, "the next calls go to this "+printable.Line(result.StartedShell)+", until `exit`.")
 	}
-	if result.Takeover != nil {
-		notes = append(notes, takeoverNote(result.Takeover, false))
+	if result.Successor != nil {
+		notes = append(notes, takeoverNote(result.Successor, false))
 	}
 	return notes
 }

@@ -37,6 +37,12 @@ func (s *Shell) Checkpoint() (*arm.Checkpoint, arm.Options) {
 	return arm.ParseCheckpoint(s.checkpoint.raw), s.checkpoint.options
 }
 
+// CanBeSucceeded reports whether a successor would be the same shell for the next command.
+// Until a command has begun, the checkpoint may be from before the last one.
+func (s *Shell) CanBeSucceeded() bool {
+	return s.checkpoint.raw != nil && s.Nested() == "" && (s.command == nil || s.command.stage != queued)
+}
+
 // SetOptions gives a successor its predecessor's options.
 func (s *Shell) SetOptions(options arm.Options) {
 	if len(s.levels) > 0 {

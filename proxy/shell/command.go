@@ -133,14 +133,14 @@ func (c *Command) printed(p []byte, now time.Time) {
 // heard takes a report from the shell at index i.
 func (s *Shell) heard(i int, report arm.Report) {
 	l, c := s.levels[i], s.command
-	switch {
-	case report.Kind == arm.Released:
+	switch report.Kind {
+	case arm.Released:
 		s.released()
 		return
-	case report.Kind == arm.TrappedInterrupt, report.Kind == arm.UntrappedInterrupt:
+	case arm.TrappedInterrupt, arm.UntrappedInterrupt:
 		l.trapsInterrupt = report.Kind == arm.TrappedInterrupt
 		return
-	case report.Kind == arm.Dying:
+	case arm.Dying:
 		if i == 0 {
 			s.dying(report)
 		}

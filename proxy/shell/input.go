@@ -11,8 +11,8 @@ import (
 // maxCanonical is less than the longest line that any terminal takes in canonical mode.
 const maxCanonical = 1000
 
-// Begun reports whether the command is running, and so can be typed at.
-func (c *Command) Begun() bool { return c.stage == running }
+// Begun reports whether the command has been taken by the shell.
+func (c *Command) Begun() bool { return c.stage >= running }
 
 // TypeLine types text and Enter at the command.
 func (s *Shell) TypeLine(text string) {
