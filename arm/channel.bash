@@ -15,6 +15,7 @@
 # __dshell_command       The command.
 # __dshell_in, _out, _err  Where a stream is kept that a command has redirected with exec.
 # __dshell_input         With no terminal, the path of this command's input.
+# __dshell_own_input     Set unless the command has redirected that.
 # __dshell_arguments     The shell's, for a checkpoint from inside a function.
 # __dshell_shadowed      Set if eval is a function.
 #
@@ -48,11 +49,6 @@ __dshell_cut() {
     __dshell_leave cut "$2"
     __dshell_stopped=
   fi
-  if [[ ${__dshell_input-} && ${__dshell_err-} ]]; then
-    __dshell_text=${__dshell_relayed-}
-    __dshell_keep '' <&"$__dshell_in" 8>&"$__dshell_out" 9>&"$__dshell_err"
-    __dshell_relayed+=$__dshell_text
-  fi
   __dshell_report end || ((1))
 }
 
@@ -72,12 +68,9 @@ __dshell_report() {
 
 # Carries the streams that the command has redirected over to the next call, and reports its end.
 __dshell_keep() {
-  if [[ ${__dshell_in-}${__dshell_out-}${__dshell_err-} ]]; then
-    builtin eval "exec ${__dshell_in+$__dshell_in<&-} ${__dshell_out+$__dshell_out<&-} ${__dshell_err+$__dshell_err<&-}"
-    builtin unset __dshell_in __dshell_out __dshell_err
-  fi
   __dshell_relayed=
-  [[ -t 0 || /dev/fd/0 -ef ${__dshell_input-/dev/fd/@TTY@} ]] || __dshell_keep_stream in 0
+  if [[ ${__dshell_in-}${__dshell_out-}${__dshell_err-} ]]; then __dshell_drop_streams in out err; fi
+  [[ -t 0 || /dev/fd/0 -ef ${__dshell_input-/dev/fd/@TTY@} ]] || { __dshell_own_input='' && __dshell_keep_stream in 0; }
   [[ -t 8 || /dev/fd/8 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream out 8
   [[ -t 9 || /dev/fd/9 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream err 9
   [[ $1 ]] || builtin return 0
@@ -96,11 +89,23 @@ __dshell_keep_stream() {
   done
 }
 
+# A stream is forgotten first, so that no interrupt leaves the call line with a closed one.
+__dshell_drop_streams() {
+  for __dshell_stream; do
+    builtin eval "__dshell_fd=\${__dshell_$__dshell_stream-}"
+    builtin unset "__dshell_$__dshell_stream"
+    [[ ! $__dshell_fd ]] || builtin eval "exec $__dshell_fd<&-"
+  done
+}
+
 # Where there is no terminal, opens the pipes at the paths $1 and $2 for the next command. Opened anew,
 # they have none of the modes that an earlier program has left on them.
 __dshell_reopen() {
+  [[ ! ${__dshell_own_input-} ]] || __dshell_drop_streams in
+  [[ ! ${__dshell_out-} || ! /dev/fd/$__dshell_out -ef /dev/fd/@TTY@ ]] || __dshell_drop_streams out
+  [[ ! ${__dshell_err-} || ! /dev/fd/$__dshell_err -ef /dev/fd/@TTY@ ]] || __dshell_drop_streams err
   __dshell_input=$1
-  [[ ${__dshell_in-} ]] || __dshell_keep_stream in 8 8<"$1"
+  [[ ${__dshell_in-} ]] || { __dshell_own_input=1 && __dshell_keep_stream in 8 8<"$1"; }
   {
     [[ ${__dshell_out-} ]] || __dshell_keep_stream out 8
     [[ ${__dshell_err-} ]] || __dshell_keep_stream err 8

@@ -42,6 +42,7 @@ func family(t *testing.T, s shell) (pids []string) {
 }
 
 func TestNothingOutlivesDshell(t *testing.T) {
+	slow(t)
 	eachSide(t, func(t *testing.T, l launch) {
 		for name, end := range map[string]func(shell){
 			"killed":       func(s shell) { must(t, syscall.Kill(s.PID(), syscall.SIGKILL)) },
@@ -99,6 +100,7 @@ func TestHarnessThatDoesNotRead(t *testing.T) {
 }
 
 func TestCommandAtAndPastTheLimit(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	s := launch{}.start(t)
 	const frame = "wc -c <<'E'\n\nE"
@@ -133,6 +135,7 @@ func hasDescendant(pid int, name string) bool {
 }
 
 func TestHostileMachines(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	for name, test := range map[string]struct {
 		launch launch

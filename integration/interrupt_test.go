@@ -77,6 +77,7 @@ func TestInterruptWhileTheLineArrives(t *testing.T) {
 
 // Wherever a SIGINT lands, the command ran whole, or in part with status 130, and the shell goes on.
 func TestInterruptAtEveryStage(t *testing.T) {
+	slow(t)
 	eachSide(t, func(t *testing.T, l launch) {
 		s := l.start(t)
 		s.expect("set -u", "")

@@ -126,6 +126,7 @@ func TestMCPRequestsRunInOrder(t *testing.T) {
 }
 
 func TestNothingOutlivesTheMCPClient(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	for name, end := range map[string]func(server){
 		"closed":     func(s server) { _ = s.Close() },

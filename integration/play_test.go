@@ -137,7 +137,11 @@ func playAll(t *testing.T, b realBash, without trait, open func(*testing.T, scen
 	if runtime.GOOS != "linux" {
 		without |= linux | kernel
 	}
-	for _, s := range slices.Concat(same, history, exact, endings, survival, interaction, nesting, output, jobs, stopping, scripts, lastResort, keys, withoutTerminal) {
+	scenarios := slices.Concat(same, history, exact, survival, output, scripts, keys)
+	if !testing.Short() {
+		scenarios = slices.Concat(scenarios, endings, interaction, nesting, jobs, stopping, lastResort, withoutTerminal)
+	}
+	for _, s := range scenarios {
 		if slices.Contains(s.flags, "--as-bash") || strings.HasPrefix(strings.Join(s.flags, ""), "--as-bash") {
 			s.traits |= typed
 		}

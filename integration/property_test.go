@@ -44,6 +44,7 @@ func randomBytes(random *rand.Rand, n int) string {
 // Each command writes out a string of random bytes. The oracle is what the same bash writes
 // when it gets the command as an argument, with no terminal in the way.
 func TestAnyBytesInAnySplits(t *testing.T) {
+	slow(t)
 	eachSide(t, func(t *testing.T, l launch) {
 		for seed, setup := range []string{"LC_ALL=C.UTF-8", "LC_ALL=C", `exec "$BASH" --norc -i`} {
 			l.home = newHome(t)
@@ -103,6 +104,7 @@ func TestDecodeAsBashDoes(t *testing.T) {
 }
 
 func TestHistoryRuleAgreesWithBash(t *testing.T) {
+	slow(t)
 	eachBash(t, func(t *testing.T, b realBash) {
 		random := rand.New(rand.NewPCG(5, 5))
 		for _, extglob := range []bool{false, true} {

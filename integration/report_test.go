@@ -194,6 +194,7 @@ func TestWatch(t *testing.T) {
 }
 
 func TestStalledWatcherStopsNothing(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	home := newHome(t)
 	w := startWatcher(t, home)

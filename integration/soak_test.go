@@ -54,6 +54,7 @@ func footprintOf(t *testing.T, pid any) footprint {
 }
 
 func TestSoakOneShell(t *testing.T) {
+	slow(t)
 	onLinux(t)
 	eachSide(t, func(t *testing.T, l launch) {
 		s := l.with(asOldBash...).start(t)
@@ -82,6 +83,7 @@ func TestSoakOneShell(t *testing.T) {
 }
 
 func TestSoakManyShells(t *testing.T) {
+	slow(t)
 	onLinux(t)
 	finished := make(chan struct{})
 	shells := scale(12, 100)

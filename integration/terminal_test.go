@@ -31,7 +31,7 @@ func contains(t *testing.T, text string, parts ...string) {
 }
 
 // sleeper is a foreground job that says when it has started.
-const sleeper = `sh -c 'echo start""ed; touch ~/start""ed; exec sleep 60'`
+const sleeper = `sh -c 'echo start""ed; : >~/start""ed; exec sleep 60'`
 
 func TestPersonGetsOrdinaryBash(t *testing.T) {
 	eachBash(t, func(t *testing.T, b realBash) {

@@ -22,7 +22,7 @@ Promise.withResolvers ??= () => {
   return parts
 }
 
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'dshell-harness-')))
+export const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'dshell-harness-')))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 process.setMaxListeners(0)
 

@@ -21,6 +21,7 @@ import (
 var (
 	dshell   = flag.String("dshell", "./dshell", "the binary to measure")
 	bashPath = flag.String("bash", "/bin/bash", "the bash to measure it with")
+	state    = flag.String("state", "", "a command that loads a large state, such as '. ~/.nvm/nvm.sh', for more rows")
 	only     = flag.String("only", "", "run only the rows whose names contain this")
 )
 
@@ -30,6 +31,8 @@ type row struct {
 	flags, env                 []string
 	block                      int // calls that one shell makes in a row, before the other has its turn
 	runs                       int
+	jobs                       int           // that wait beside it
+	pause                      time.Duration // before each call
 	skipPlain                  bool
 }
 
@@ -40,9 +43,10 @@ func write(lines int) string {
 func rows() []row {
 	noPTY, report := []string{"DSHELL_TEST_NO_PTY=1"}, []string{"--mode", "report", "--log", os.DevNull}
 	const nested, short, long = `"$BASH" --norc`, "seq 3000000", "head -c 200000000 /dev/zero | tr '\\0' x; echo; echo end"
-	return []row{
+	all := []row{
 		{name: "round trip", command: "echo hi", want: "hi", runs: 40, block: 50},
 		{name: "round trip, from idle", command: "echo hi", want: "hi", runs: 2000},
+		{name: "round trip, from idle, 20 jobs", command: "echo hi", want: "hi", runs: 1000, jobs: 20},
 		{name: "round trip, no PTY", command: "echo hi", want: "hi", runs: 40, block: 50, env: noPTY},
 		{name: "round trip, nested", setup: nested, command: "echo hi", want: "hi", runs: 40, block: 50},
 		{name: "round trip, report", command: "echo hi", want: "hi", runs: 40, block: 50, flags: report},
@@ -58,6 +62,12 @@ func rows() []row {
 		{name: "print 200 MB in one line", command: long, want: "end", runs: 3},
 		{name: "print 200 MB in one line, report", command: long, want: "end", runs: 3, flags: report},
 	}
+	if *state != "" {
+		all = append(all,
+			row{name: "round trip, large state", setup: *state, command: "echo hi", want: "hi", runs: 10, block: 50},
+			row{name: "round trip, large state, paced", setup: *state, command: "echo hi", want: "hi", runs: 200, pause: 20 * time.Millisecond})
+	}
+	return all
 }
 
 func main() {
@@ -79,6 +89,11 @@ func run() error {
 			if err := r.measure(folder); err != nil {
 				return fmt.Errorf("%s: %w", r.name, err)
 			}
+		}
+	}
+	if strings.Contains("successor", *only) {
+		if err := successors(folder); err != nil {
+			return err
 		}
 	}
 	if strings.Contains("footprint", *only) {
@@ -111,6 +126,9 @@ func (r row) measure(folder string) error {
 		if r.setup != "" && i == 0 {
 			session.Call(r.setup)
 		}
+		for range r.jobs * (1 - i) {
+			session.Call(question)
+		}
 		session.Call("true")
 		sessions = append(sessions, session)
 	}
@@ -121,6 +139,7 @@ func (r row) measure(folder string) error {
 				continue
 			}
 			for range max(r.block, 1) {
+				time.Sleep(r.pause)
 				began := time.Now()
 				result := session.Call(r.command)
 				times[i] = append(times[i], time.Since(began))
@@ -136,6 +155,31 @@ func (r row) measure(folder string) error {
 	} else {
 		plain := median(times[1])
 		fmt.Printf("%-36s plain %10.3f ms    dshell %10.3f ms  %6.2fx\n", r.name, plain, ours, plain/ours)
+	}
+	return nil
+}
+
+const question = "read -p 'Go? '"
+
+// successors times the first call beside a job, which has to start a shell and give it the state.
+func successors(folder string) error {
+	for _, setup := range slices.Compact([]string{"", *state}) {
+		session, err := start(folder, proxied(), nil)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		session.Call(setup)
+		var times []time.Duration
+		for range 20 {
+			session.Call(question)
+			began := time.Now()
+			if result := session.Call("echo hi"); !strings.HasSuffix(result.Text, "its call.\nhi") {
+				return fmt.Errorf("a successor gave %.300q", result)
+			}
+			times = append(times, time.Since(began))
+		}
+		fmt.Printf("%-59s dshell %10.3f ms\n", "successor "+setup, median(times))
 	}
 	return nil
 }

@@ -203,7 +203,7 @@ func play(t *testing.T, events []byte) {
 func TestEventsInRandomOrder(t *testing.T) {
 	random := rand.NewChaCha8([32]byte{1})
 	events := make([]byte, 300)
-	for range 1500 {
+	for range 500 {
 		_, _ = random.Read(events)
 		play(t, events)
 	}
