@@ -94,7 +94,7 @@ func TestLastCheckpoint(t *testing.T) {
 func TestParseVariables(t *testing.T) {
 	const functions = "f () \n{ \n    echo 'it'\n}\n"
 	statements := []string{"declare -- a=\"x\\\"\ndeclare -- b=1\ng () \n{ \n\"", "c=$'\\'$\\n'", "d='\\'", "declare -A e=([\"k'\"]=\"$\" )", "declare -x f"}
-	variables, rest := parseVariables(strings.Join(statements, "\n") + "\ndeclare -i RANDOM=1\nc=again\n" + functions)
+	variables, rest := parseVariables(strings.Join(statements, "\n") + "\nc=again\n" + functions)
 	var got []string
 	for _, v := range variables {
 		got = append(got, v.statement)
@@ -125,5 +125,13 @@ func TestInitFinder(t *testing.T) {
 				t.Errorf("%q cut at %d: got %d", line, cut, end)
 			}
 		}
+	}
+}
+
+func TestOwnFunctionsAreLeftOut(t *testing.T) {
+	const users, own = "f () \n{ \n    cat <<E\n}\nE\n\n}\nexit () \n{ \n    :\n}\n", "__dshell_cut () \n{ \n    :\n}\ntrap () \n{ \n    __dshell_x\n} 2> /dev/null\n"
+	const export = "declare -fx f\n"
+	if got, names := parseFunctions(own + users + own + export); strings.Join(got, "") != users+export || !slices.Equal(names, []string{"f()", "exit()"}) {
+		t.Errorf("got %q, named %q", got, names)
 	}
 }

@@ -21,7 +21,8 @@ type Checkpoint struct {
 	limits           string   // the output of umask and ulimit
 	aliasesAndTraps  []string // statements
 	variables        []variable
-	functions        string
+	functionNames    []string
+	functions        []string
 	keptStreams      []int
 }
 
@@ -82,18 +83,16 @@ func ParseCheckpoint(raw []byte) *Checkpoint {
 		statement, text = cutStatement(text)
 		c.aliasesAndTraps = append(c.aliasesAndTraps, statement)
 	}
-	c.variables, c.functions = parseVariables(fields[5])
-	// Each shell has its own of these, which name its own pipes.
-	c.functions = patterns().ownFunction.ReplaceAllStringFunc(c.functions, func(definition string) string {
-		if strings.Contains(definition, "__dshell") {
-			return ""
+	variables, functions := parseVariables(fields[5])
+	for _, v := range variables {
+		if match := patterns().keptStream.FindStringSubmatch(v.statement); match != nil {
+			fd, _ := strconv.Atoi(match[1])
+			c.keptStreams = append(c.keptStreams, fd)
+		} else if carriesOver(v.name) {
+			c.variables = append(c.variables, v)
 		}
-		return definition
-	})
-	for _, match := range patterns().keptStream.FindAllStringSubmatch(fields[5], -1) {
-		fd, _ := strconv.Atoi(match[1])
-		c.keptStreams = append(c.keptStreams, fd)
 	}
+	c.functions, c.functionNames = parseFunctions(functions)
 	return c
 }
 
@@ -103,13 +102,11 @@ func (c *Checkpoint) Redirected() bool { return len(c.keptStreams) > 0 }
 // KeepsStreamOn reports whether fd is dshell's copy of such a stream.
 func (c *Checkpoint) KeepsStreamOn(fd int) bool { return slices.Contains(c.keptStreams, fd) }
 
-var patterns = sync.OnceValue(func() (p struct{ job, variable, function, ownFunction, limit, keptStream *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ job, variable, limit, keptStream *regexp.Regexp }) {
 	p.job = regexp.MustCompile(`(?m)^\[(\d+)\][-+ ] +(\d+) .*?  +(.*?)( &)?(  \(wd: .*)?$`)
 	p.variable = regexp.MustCompile(`^(?:(?:declare|export|readonly) (?:-\S+ )*)?([A-Za-z_]\w*)(?:=|\n|$)`)
-	p.function = regexp.MustCompile(`(?m)^(?:function )?(\S+) \(\) \n\{ $`)
-	p.ownFunction = regexp.MustCompile(`(?m)^(?:function )?(?:__dshell\w*|dshell_stand_in|exit|trap) \(\) \n(?:[^}].*\n|\n)*\}.*\n`)
 	p.limit = regexp.MustCompile(`(-\w)\) (\w+)`)
-	p.keptStream = regexp.MustCompile(`(?m)^(?:declare -- )?__dshell_(?:in|out|err)="?(\d+)`)
+	p.keptStream = regexp.MustCompile(`^(?:declare -- )?__dshell_(?:in|out|err)="?(\d+)`)
 	return p
 })
 
@@ -122,17 +119,17 @@ func parseJobs(listing string) (jobs []BackgroundJob) {
 	return jobs
 }
 
-// parseVariables returns the variables that start text, less those that every shell has its own of, and the rest of text.
+// parseVariables returns the variables that start text, and the rest of text.
 func parseVariables(text string) (variables []variable, rest string) {
 	seen := map[string]int{} // by index
 	for text != "" {
 		statement, after := cutStatement(text)
 		match := patterns().variable.FindStringSubmatch(statement[:min(len(statement), 512)])
-		if match == nil && patterns().function.MatchString(text[:min(len(text), len(statement)+3)]) {
+		if match == nil && strings.HasSuffix(statement, " () ") {
 			break
 		}
 		text = after
-		if match == nil || !carriesOver(match[1]) {
+		if match == nil {
 			continue
 		}
 		name := match[1]
@@ -148,6 +145,33 @@ func parseVariables(text string) (variables []variable, rest string) {
 	return variables, text
 }
 
+// parseFunctions cuts the output of `declare -f` before each line that looks like the start of a function.
+// It leaves out dshell's own, which name one shell's pipes.
+func parseFunctions(text string) (definitions, names []string) {
+	const header = " () \n{ \n"
+	for text != "" {
+		name, body, _ := strings.Cut(text, header)
+		end := len(text)
+		if next := strings.Index(body, header); next >= 0 {
+			end -= len(body) - strings.LastIndexByte(body[:next], '\n') - 1
+		}
+		definition := text[:end]
+		name, text = strings.TrimPrefix(name, "function "), text[end:]
+		if strings.HasPrefix(name, "__dshell") || slices.Contains(ownFunctions, name) && strings.Contains(definition, "__dshell") {
+			// Bash 3.2 lists the exported ones after the last.
+			_, definition, _ = strings.Cut(definition, "\n}")
+			_, definition, _ = strings.Cut(definition, "\n")
+		} else {
+			names = append(names, name+"()")
+		}
+		definitions = append(definitions, definition)
+	}
+	return slices.DeleteFunc(definitions, func(definition string) bool { return definition == "" }), names
+}
+
+var ownFunctions = []string{"exit", "trap", "dshell_stand_in"}
+
+// ownVariables are those that every shell has its own of.
 var ownVariables = strings.Fields(`_ BASH BASHOPTS BASHPID BASH_ALIASES BASH_ARGC BASH_ARGV BASH_ARGV0 BASH_CMDS BASH_COMMAND
 	BASH_LINENO BASH_MONOSECONDS BASH_REMATCH BASH_SOURCE BASH_SUBSHELL BASH_VERSINFO BASH_VERSION BASH_XTRACEFD COMP_WORDBREAKS DIRSTACK
 	EPOCHREALTIME EPOCHSECONDS EUID FUNCNAME GROUPS HISTCMD LINENO PIPESTATUS PPID PWD RANDOM SECONDS SHELLOPTS SRANDOM UID`)
@@ -195,8 +219,5 @@ func (c *Checkpoint) names() (names []string) {
 	for _, v := range c.variables {
 		names = append(names, v.name)
 	}
-	for _, match := range patterns().function.FindAllStringSubmatch(c.functions, -1) {
-		names = append(names, match[1]+"()")
-	}
-	return names
+	return append(names, c.functionNames...)
 }

@@ -30,3 +30,6 @@ func appendEscaped(out []byte, text string) []byte {
 
 // quote returns text as one word of bash's.
 func quote(text string) string { return string(appendEscaped([]byte("$'"), text)) + "'" }
+
+// singleQuote is as quote, for code that no terminal or readline will see. Bash reads it much faster.
+func singleQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

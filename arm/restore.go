@@ -34,7 +34,7 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 		for ; number < job.Number; number++ {
 			line(`builtin command -p sleep 0.1 &`)
 		}
-		line(`dshell_stand_in %d '%s' &`, job.PID, strings.ReplaceAll(job.Text, "'", `'\''`))
+		line(`dshell_stand_in %d %s &`, job.PID, singleQuote(job.Text))
 		number++
 	}
 	for filler := 1; filler < number; filler++ {
@@ -56,11 +56,11 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 	for _, v := range c.variables {
 		eval(v.statement)
 	}
-	if strings.Contains(strings.ReplaceAll(c.functions, "<<<", ""), "<<") {
-		line(`\builtin set -- %s`, quoteAll(splitFunctions(c.functions)))
+	if functions := strings.Join(c.functions, ""); strings.Contains(strings.ReplaceAll(functions, "<<<", ""), "<<") {
+		line(`\builtin set -- %s`, quoteAll(c.functions))
 		line("%s", defineThoseThatParse)
 	} else {
-		eval(c.functions)
+		line(`\builtin eval %s`, singleQuote(functions))
 	}
 	for _, statement := range c.aliasesAndTraps {
 		switch {
@@ -92,21 +92,10 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 	return script.String()
 }
 
-// splitFunctions cuts text before each line that looks like the start of a function.
-func splitFunctions(text string) (parts []string) {
-	start := 0
-	for _, match := range patterns().function.FindAllStringIndex(text, -1) {
-		if match[0] > start {
-			parts, start = append(parts, text[start:match[0]]), match[0]
-		}
-	}
-	return append(parts, text[start:])
-}
-
 func quoteAll(texts []string) string {
 	words := make([]string, len(texts))
 	for i, text := range texts {
-		words[i] = quote(text)
+		words[i] = singleQuote(text)
 	}
 	return strings.Join(words, " ")
 }
