@@ -204,10 +204,10 @@ __dshell_release() {
 dshell_stand_in() {
   __dshell_pause=1 __dshell_target=-$1 __dshell_status=0
   builtin kill -0 -- "$__dshell_target" || __dshell_target=$1
-  for __dshell_signal in HUP INT QUIT TERM USR1 USR2; do
-    __dshell_text="__dshell_pause=0.02 __dshell_status=$((128 + $(builtin kill -l $__dshell_signal)))"
-    builtin trap -- "builtin kill -$__dshell_signal -- $__dshell_target; $__dshell_text" $__dshell_signal
+  for __dshell_signal in 15 2 1 3; do
+    builtin trap -- "builtin kill -$__dshell_signal -- $__dshell_target; __dshell_pause=0.02 __dshell_status=$((128 + __dshell_signal))" $__dshell_signal
   done
+  for __dshell_signal in USR1 USR2; do builtin trap -- "builtin kill -$__dshell_signal -- $__dshell_target" $__dshell_signal; done
   while builtin kill -0 -- "$__dshell_target"; do builtin command -p sleep "$__dshell_pause"; done
   builtin return "$__dshell_status"
 } </dev/null &>/dev/null

@@ -108,6 +108,9 @@ var stopping = append(append(append(
 		{strings.Join([]string{`sleep 60 & echo $! >a`, `(sleep 60 & echo $! >b)`, `sh -c 'trap "" INT TERM; echo $$ >c; exec sleep 60' &`, "sleep 60"}, "\n"), stillRunning},
 		{"dshell_stop", stopped}, {"cat a b c | while read -r p; do ps -o stat= -p $p; done | grep -v Z; :", prints("")},
 	}},
+	scenario{name: "stop-after-fg", traits: terminal, flags: shortYield, steps: []step{
+		{`own=1; sh -c 'trap "" INT; : >set; exec sleep 60' & until [ -e set ]; do :; done`, anything}, {"fg", stillRunning}, {"dshell_stop", both(lacks("dshell: "), like(`143\]$`))},
+	}},
 	scenario{name: "stop-runs-the-cleanup", steps: []step{{"trap 'echo cleanup' EXIT; " + question, waiting}, {"dshell_stop", like(`cleanup\n\[exit code: 130\]$`)}, {"trap", ""}}},
 	scenario{name: "stop-without-the-guard", flags: shortYield, steps: []step{
 		remember, {"trap '' INT URG; while :; do :; done", stillRunning}, {"dshell_stop", like(`stopped answering.*\[exit code: 137\]$`)}, remembered,

@@ -123,6 +123,9 @@ func (s *Shell) continueStop() (abandoned bool) {
 	} else {
 		s.kill([]int{l.pid}, arm.AbortSignal)
 	}
+	if len(started) == 0 {
+		started, _ = s.config.Processes.ForegroundTargets(s.Target()) // an earlier job, after fg
+	}
 	if due != c.signalled && l.execID != s.config.Processes.ExecID(l.pid) {
 		started = append(started, l.pid) // a program has taken the shell's place
 	}
