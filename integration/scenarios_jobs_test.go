@@ -71,7 +71,10 @@ var jobs = []scenario{
 	}},
 	{name: "wait-until", flags: shortYield, steps: []step{
 		{"mkfifo go; cat go; echo ready now; sleep 60", stillRunning}, {"dshell_wait 0.05 && touch ran", stillRunning}, {"echo >go", prints("")},
-		{"dshell_wait --job 1 --until 'rea.y' 20", like(`ready now\ndshell: job 1`)}, {"dshell_wait --until '('", refused}, {"dshell_wait soon", refused}, {"ls", "go"},
+		{"dshell_wait --job 1 --until 'rea.y' 20", like(`ready now\ndshell: job 1[^\n]*A line has matched`)}, {"dshell_wait --job 1 --until never 0.1", like("No line has matched")}, {"dshell_wait --until '('", refused}, {"dshell_wait soon", refused}, {"ls", "go"},
+	}},
+	{name: "waiting-does-not-redirect-input", flags: shortYield, traits: kernel, steps: []step{
+		{"sleep 60", stillRunning}, {question + "a; echo got $a", waiting}, {"dshell_wait --job 1 0.1", stillRunning}, {"dshell_input x", "got x"}, {"dshell_stop", stopped},
 	}},
 	{name: "command-after-a-call", steps: []step{
 		{question, waiting}, {"dshell_stop; echo next", like(`status 130\.\nnext$`)}, {question, waiting}, {"dshell_stop 2>&1 && echo next", like(`next$`)},
@@ -119,7 +122,7 @@ var stopping = append(append(append(
 
 var keys = []scenario{
 	{name: "one-key", traits: terminal, steps: []step{
-		{`read -n1 -p "Sure? " a; read -p "Name: " b; echo "$a [$b]"`, both(waiting, like("single keys"))}, {"dshell_keys y", both(waiting, lacks("dshell_stop"))},
+		{`read -n1 -p "Sure? " a; read -p "Name: " b; echo "$a [$b]"`, both(waiting, like("dshell_keys"))}, {"dshell_keys y", both(waiting, lacks("dshell_stop"))},
 		{"dshell_keys", refused}, {"dshell_input Ada", like(`y \[Ada\]$`)},
 	}},
 	{name: "named-keys", traits: terminal, needs: []string{"python3"}, steps: []step{

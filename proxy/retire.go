@@ -74,8 +74,7 @@ func (s *Session) forget(b *bash) {
 	}
 }
 
-// Close ends the shells and all else on their terminals, and removes the saved output. A bash that was
-// never given a command is only hung up on, as by its terminal.
+// Close ends the shells and all else on their terminals, and removes the saved output. See Config.ForPerson.
 func (s *Session) Close() {
 	s.closing.Do(func() {
 		s.lock.Lock()
@@ -86,7 +85,7 @@ func (s *Session) Close() {
 				living = append(living, b.pid)
 			}
 		}
-		if !s.used {
+		if s.config.ForPerson && !s.used {
 			s.current.Signal(syscall.SIGHUP)
 			sessions = nil
 		}
@@ -104,8 +103,8 @@ func (s *Session) Close() {
 	})
 }
 
-// EndPrograms ends all processes in the sessions but the given shells, and lets those reap their children.
-func EndPrograms(sessions, shells []int) {
+// endPrograms ends all processes in the sessions but the given shells, and lets those reap their children.
+func endPrograms(sessions, shells []int) {
 	signalAll(shells, arm.AbortSignal) // else a command would go on to its next step
 	programs := func() []int {
 		return slices.DeleteFunc(probe.Members(sessions...), func(pid int) bool { return slices.Contains(shells, pid) })
@@ -122,7 +121,7 @@ func EndPrograms(sessions, shells []int) {
 
 // EndSessions ends all processes in the sessions, and then the given shells.
 func EndSessions(sessions, shells []int) {
-	EndPrograms(sessions, shells)
+	endPrograms(sessions, shells)
 	signalAll(shells, syscall.SIGHUP)
 	if !awaitEnd(func() bool { return allReaped(shells) }, closeGrace) {
 		signalAll(shells, syscall.SIGKILL)

@@ -56,6 +56,9 @@ type Config struct {
 	Show   func([]byte)
 	Prompt string
 
+	// ForPerson makes Close only hang up on a bash that was never given a command, which spares its nohup jobs.
+	ForPerson bool
+
 	// Started and Reaped are told the id of each shell, which is also that of its session, when it starts and when nothing of that is left.
 	Started, Reaped func(pid int)
 	// Fault is told of a panic that the engine has recovered from.

@@ -52,6 +52,7 @@ type Handler struct {
 	record  func(findings.Record)
 
 	calls    int
+	lastFed  int         // the same, less those that were only waited for
 	lastJob  int         // the last to be handed back
 	statuses map[int]int // of jobs whose end has been told
 }
@@ -77,6 +78,9 @@ type call struct {
 	reply
 	record   findings.Record
 	deadline time.Time // zero for none
+
+	step        step // the dshell_* call that is being carried out, if any
+	callFollows bool // that is input, and another call comes next
 }
 
 // Do gives answer the reply to a request, whatever happens. If ctx ends first, a command that the request has started is interrupted.
@@ -211,8 +215,12 @@ func (c *call) tell(job *proxy.Job, result proxy.Result, command string) {
 		defer c.forget(job, info.Number, c.Status)
 	} else {
 		c.Job = job.HandBack()
-		c.lastJob = c.Job
-		after = []string{handBackNote(c.Job, result, info.Number == 0, job.Info().Age)}
+		if c.lastJob = c.Job; c.step.name != callWait || result.State == proxy.NeedsInput {
+			c.lastFed = c.Job
+		}
+		if !c.callFollows || result.State != proxy.NeedsInput {
+			after = []string{handBackNote(c.Job, result, info.Number == 0, job.Info().Age) + matchNote(c.step.until != nil, result.Matched)}
+		}
 		if result.State == proxy.NeedsInput {
 			c.record.Add(findings.Input)
 		}

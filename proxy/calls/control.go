@@ -16,8 +16,16 @@ const (
 	maxPacedKeys = 200
 )
 
+const (
+	// What follows a call that has used up the time still gets minStep, within maxOvertime in all.
+	minStep, maxOvertime = time.Second, 5 * time.Second
+	// matchGrace lets the lines that come with an awaited one arrive.
+	matchGrace = 100 * time.Millisecond
+)
+
 // control carries out the dshell_* calls that start command. It returns the rest, if there is any to run.
 func (c *call) control(ctx context.Context, command string) (rest string, more bool) {
+	latest := c.deadline.Add(maxOvertime)
 	for startsWithCall(command) {
 		step, err := parseCall(command)
 		if err != nil {
@@ -25,24 +33,28 @@ func (c *call) control(ctx context.Context, command string) (rest string, more b
 			return "", false
 		}
 		c.tellStart()
-		// What follows needs room too.
-		spared := 0
-		if step.next(command, true) != "" || step.next(command, false) != "" {
-			spared = c.room / 2
+		onSuccess, spared := step.next(command, true), 0
+		if onSuccess != "" || step.next(command, false) != "" {
+			spared = c.room / 2 // what follows needs room too
 		}
-		c.room -= spared
+		c.step, c.callFollows, c.room = step, step.feeds() && startsWithCall(onSuccess), c.room-spared
 		succeeded := c.carryOut(ctx, step)
-		c.room += spared
+		c.step, c.callFollows, c.room = noStep, false, c.room+spared
 		if command = step.next(command, succeeded); command == "" || c.SessionOver || ctx.Err() != nil {
 			return "", false
 		}
 		if c.State == proxy.Exited && !c.Refused && c.Job != 0 {
 			c.note(jobStatusNote(c.Job, c.Status))
 		}
+		if at := time.Now().Add(minStep); !c.deadline.IsZero() && at.After(c.deadline) && at.Before(latest) {
+			c.deadline = at
+		}
 		c.Job = 0
 	}
 	return command, true
 }
+
+var noStep step
 
 // carryOut reports whether the call counts as a success, for && and ||.
 func (c *call) carryOut(ctx context.Context, step step) bool {
@@ -74,6 +86,10 @@ func (c *call) carryOut(ctx context.Context, step step) bool {
 		return result.State == proxy.Exited
 	case step.name == callWait:
 		result = c.wait(ctx, job, proxy.Until{Line: step.until, Patient: true}, step.limit)
+		if result.Matched && result.State != proxy.Exited {
+			result = c.wait(ctx, job, proxy.Until{Patient: true}, matchGrace)
+			result.Matched = true
+		}
 	default:
 		feed(job, step)
 		result = c.wait(ctx, job, proxy.Until{}, 0)
@@ -91,7 +107,9 @@ func (c *call) carryOut(ctx context.Context, step step) bool {
 // find returns the job that a call means. If there is none, it answers the call.
 func (c *call) find(step step) *proxy.Job {
 	number, jobs := step.job, c.session.Jobs()
-	if number == 0 {
+	if number == 0 && step.feeds() {
+		number = c.lastFed
+	} else if number == 0 {
 		number = c.lastJob
 	}
 	if i := slices.IndexFunc(jobs, func(job *proxy.Job) bool { return job.Info().Number == number }); i >= 0 {

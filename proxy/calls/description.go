@@ -4,7 +4,7 @@ package calls
 const Description = `Run a command in a persistent bash shell. The folder, variables and functions last from call to call. ` +
 	"`exit` in a command ends only that call.\n" +
 	`A command that asks for input, serves or runs long is handed back as job N, in a line that starts with "dshell: ". ` +
-	`It keeps running, and other commands run beside it. These commands act on the last job, or on another with --job N first:
+	`It keeps running, and other commands run beside it. These calls must start the command, and act on the last job, or on another with --job N first:
 - dshell_input 'TEXT' types TEXT and Enter
 - dshell_keys KEY... presses keys, with no Enter: y, Up, Enter, Escape, C-c
 - dshell_eof ends its input

@@ -74,11 +74,8 @@ func handBackNote(number int, result proxy.Result, first bool, age time.Duration
 			note = subject + " seems to be waiting for input."
 		}
 		calls = "dshell_input 'TEXT' (adds Enter), dshell_keys KEY..., dshell_eof, dshell_wait or dshell_stop."
-		if result.Keys {
-			calls = "dshell_keys KEY... (it takes single keys), dshell_input 'TEXT' (adds Enter), dshell_eof, dshell_wait or dshell_stop."
-		}
 		if result.Keys && !first {
-			note = strings.TrimSuffix(note, ".") + " or dshell_keys."
+			note = strings.TrimSuffix(note, ".") + "; dshell_keys also works."
 		}
 		if result.NoTerminal && first {
 			note += " " + noTerminalNote
@@ -98,6 +95,16 @@ func handBackNote(number int, result proxy.Result, first bool, age time.Duration
 		return note + " Other commands run beside it. For the job, send " + calls
 	}
 	return note
+}
+
+func matchNote(awaited, matched bool) string {
+	switch {
+	case matched:
+		return " A line has matched."
+	case awaited:
+		return " No line has matched."
+	}
+	return ""
 }
 
 func activity(result proxy.Result) string {

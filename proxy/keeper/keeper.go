@@ -77,7 +77,7 @@ func (k *Keeper) tell(message any) {
 	}
 }
 
-// Start starts the processes. At a reset it ends the shells' programs, and then closes the channel that it returns.
+// Start starts the processes, and returns a channel that is closed at a reset.
 func (k *Keeper) Start() (reset <-chan struct{}) {
 	terminated := make(chan struct{})
 	time.AfterFunc(startDelay, func() {
@@ -85,21 +85,11 @@ func (k *Keeper) Start() (reset <-chan struct{}) {
 		output.Sweep(proxy.TempFolders()...)
 		if pid > 0 {
 			if status, _ := inner.Wait(pid); status.Signal() == syscall.SIGTERM {
-				k.endPrograms()
 				close(terminated)
 			}
 		}
 	})
 	return terminated
-}
-
-// endPrograms does what the harness does to a plain bash's session. Closing a session is not enough: a
-// bash that has only been typed at is hung up on, which spares orphans and leaves its children unreaped.
-func (k *Keeper) endPrograms() {
-	k.lock.Lock()
-	shells := slices.Clone(k.shells)
-	k.lock.Unlock()
-	proxy.EndPrograms(shells, shells)
 }
 
 // fork returns the canary's id, or 0.

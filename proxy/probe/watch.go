@@ -13,6 +13,8 @@ const (
 	steadyAmidWork = time.Second
 	// steadyIdle is for a server, and for a reader that gives no sign.
 	steadyIdle = 3 * time.Second
+	// steadyKnownServer is for one that has been seen to serve before.
+	steadyKnownServer = 500 * time.Millisecond
 	// steadyDoubted is for when the model has asked to keep waiting.
 	steadyDoubted = 5 * time.Second
 	// steadyAmbiguous is for signs that work shows too, such as "Building: " from ssh.
@@ -49,6 +51,8 @@ type Clues struct {
 type Watch struct {
 	// Doubted makes it slower to say that a job asks, where it cannot be sure.
 	Doubted bool
+	// HasServed makes it quicker to say that a job serves. That verdict sets it.
+	HasServed bool
 
 	last      JobState
 	waiting   period    // of waiting for input without computing
@@ -84,11 +88,11 @@ func (w *Watch) Observe(state JobState, clues Clues, now time.Time) Verdict {
 		}
 		return SeemsToAsk
 	}
-	switch {
-	case min(now.Sub(w.idle.start), now.Sub(clues.LastOutput)) < steadyIdle:
-	case state.Serving && !state.Occupied:
+	switch idle := min(now.Sub(w.idle.start), now.Sub(clues.LastOutput)); {
+	case state.Serving && !state.Occupied && (idle >= steadyIdle || w.HasServed && idle >= steadyKnownServer):
+		w.HasServed = true
 		return Serves
-	case state.Unprompted && !w.Doubted:
+	case state.Unprompted && !w.Doubted && idle >= steadyIdle:
 		return SeemsToAsk
 	}
 	return Working

@@ -32,7 +32,7 @@ func ProbeInterval(age, cost time.Duration) time.Duration {
 // Await starts afresh on a verdict for the command. Doubted makes that slower to say that it asks.
 func (s *Shell) Await(doubted bool) {
 	if c := s.command; c != nil {
-		c.watch, c.Verdict, c.watchedAt = probe.Watch{Doubted: doubted}, probe.Working, s.config.Now()
+		c.watch, c.Verdict, c.watchedAt = probe.Watch{Doubted: doubted, HasServed: c.watch.HasServed}, probe.Working, s.config.Now()
 		s.keyboard.active = false
 	}
 }

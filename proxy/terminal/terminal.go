@@ -48,7 +48,7 @@ func Run(options Options) (syscall.WaitStatus, error) {
 	l := &link{outer: outer, prompt: os.Getenv("PS1"), harness: strings.Contains(os.Getenv("PROMPT_COMMAND"), "]133;D;")}
 	config := proxy.Config{
 		Argv: options.Argv, Env: os.Environ(), Arm: options.Calls.Arm, Settings: inner.SettingsOf(outer.in), Lenders: findings.StateFolder(),
-		MaxRead: options.Calls.Room(), Show: l.show, Prompt: l.prompt,
+		MaxRead: options.Calls.Room(), Show: l.show, Prompt: l.prompt, ForPerson: !l.harness,
 		Fault: func(fault any) { recorder.Record(findings.OfFault(fault, time.Now())) },
 	}
 	if config.Rows, config.Columns = outer.size(); l.harness && !options.Report {
