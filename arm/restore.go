@@ -88,7 +88,7 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 		}
 	}
 	line(`[[ $__dshell_on_RETURN == - ]] || \builtin trap -- "$__dshell_on_RETURN" RETURN`)
-	line(`[[ $__dshell_on_DEBUG == - ]] || \builtin trap -- "$__dshell_on_DEBUG" DEBUG`)
+	line(`[[ $__dshell_on_DEBUG == - ]] || \trap -- "$__dshell_on_DEBUG" DEBUG`) // by the guard's function, or bash 3.2 could not clear it
 	return script.String()
 }
 

@@ -55,6 +55,10 @@ var scripts = []scenario{
 	{name: "debug-trap-that-reads-history", steps: []step{
 		{`hook() { [[ $BASH_COMMAND != *eval* || $(history 1) ]]; }; trap hook DEBUG`, ""}, {"set -e", ""}, next,
 	}},
+	{name: "carries-from-a-successor-too", steps: []step{
+		{"e() { echo exported; }; export -f e; trap 'seen=debug' DEBUG", ""}, {question + "a", waiting}, {"trap - DEBUG; seen=; echo [$seen]", prints("[]")},
+		{"set -e; kept=1; f() { false; }; f", stoppedBy("", 1)}, {`echo $kept; "$BASH" -c e`, "1\nexported"},
+	}},
 	{name: "carries-odd-bytes", steps: []step{
 		{`export e=$'a\1\177\n"'; readonly r=$e; v=$e`, ""}, {question + "a", waiting}, {`[[ $e$r == "$v$v" ]] && printenv e | wc -c | tr -d ' '`, prints("6")},
 	}},
