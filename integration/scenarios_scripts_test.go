@@ -31,7 +31,7 @@ var scripts = []scenario{
 	{name: "err-trap-runs-as-in-plain-bash", steps: []step{{"trap 'echo err' ERR; false", "err\n[exit code: 1]"}, {"false; :", "err"}, {"trap - ERR; false", "[exit code: 1]"}}},
 	{name: "err-trap-sees-the-failure", traits: newBash, steps: []step{
 		{"set -E; trap 'echo $? $_ $LINENO $BASH_COMMAND $FUNCNAME $1 ${PIPESTATUS[*]}' ERR", ""},
-		{`printf 'f() {\nfalse last\n:\n}' >lib; . ./lib; f own`, "1 last 2 false last f own 1"},
+		{`printf 'f() {\nfalse last\n:\n}; f own' >lib; . ./lib`, "1 last 2 false last f own 1"},
 	}},
 	{name: "cleanup-has-the-arguments", steps: []step{
 		{"set -- a b", ""}, {`trap 'echo "$*"' EXIT; exit 3`, "a b\n[exit code: 3]"}, {`set -e -- c; trap 'echo "$*"' EXIT; false`, stoppedBy("c\n", 1)},
