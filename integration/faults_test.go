@@ -87,6 +87,19 @@ func TestTermToAllEndsTheShell(t *testing.T) {
 	s.rest()
 }
 
+// `pkill dshell` reaches the canary too, but is no reset.
+func TestTermByNameSparesTheShell(t *testing.T) {
+	t.Parallel()
+	s := launch{}.start(t)
+	children := family(t, s)[1:]
+	must(t, syscall.Kill(s.PID(), syscall.SIGTERM))
+	for _, pid := range children {
+		must(t, syscall.Kill(atoi(t, pid), syscall.SIGTERM))
+	}
+	eventually(t, "the canary has ended", func() bool { return !alive(children[0]) || !alive(children[1]) })
+	s.expect("sleep 0.1; echo next", like("next$"))
+}
+
 func TestHarnessThatDoesNotRead(t *testing.T) {
 	t.Parallel()
 	home := newHome(t)

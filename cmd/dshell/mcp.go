@@ -55,6 +55,13 @@ func runMCP(c *config) (int, error) {
 		return session, err
 	}
 	// A read that holds a thread would cost each call a hand-over.
-	defer syscall.SetNonblock(0, false) //nolint:errcheck // the client may have gone
-	return 0, mcp.Serve(ctx, inner.Pollable(0), os.Stdout, mcp.Options{Version: buildVersion(), Calls: c.calls, Start: start, Record: recorder.Record})
+	in, err := inner.Duplicate(0)
+	if err != nil {
+		return 0, err
+	}
+	out := inner.Pollable(1)
+	err = mcp.Serve(ctx, inner.Pollable(in), out, mcp.Options{Version: buildVersion(), Calls: c.calls, Start: start, Record: recorder.Record})
+	_, _ = syscall.SetNonblock(0, false), syscall.SetNonblock(1, false) // they may be a terminal's
+	runtime.KeepAlive(out)
+	return 0, err
 }

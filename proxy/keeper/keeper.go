@@ -29,8 +29,8 @@ const Variable = "DSHELL_KEEPER"
 // startDelay keeps the keeper's start out of the way of bash's.
 const startDelay = 15 * time.Millisecond
 
-// canary starts the keeper as an orphan, with the pipe at 3, and then waits on that at 4.
-const canary = `("$` + Variable + `" <&3 4<&- &); read -r _ <&4`
+// canary starts the keeper as an orphan, with the pipe at 3, and then waits on that at 4. Its name keeps it from `killall sh`.
+const canary = `printf dshell-canary >/proc/self/comm; ("$` + Variable + `" <&3 4<&- &); read -r _ <&4`
 
 // A Keeper is dshell's side. The zero value is ready, and all else works if it cannot start.
 type Keeper struct {

@@ -19,6 +19,13 @@ import (
 	"dshell/proxy/keeper"
 )
 
+const (
+	// signalLag is how long a signal may take to come through.
+	signalLag = 5 * time.Millisecond
+	// pkillWindow is how close together two signals must be to have one sender.
+	pkillWindow = 250 * time.Millisecond
+)
+
 // Options say what to run, and how.
 type Options struct {
 	Argv   []string // bash's
@@ -78,20 +85,35 @@ func Run(options Options) (syscall.WaitStatus, error) {
 	l.lock.Unlock()
 
 	guard.AddFolders(l.session.Folders())
-	reset, gone := guard.Start(), l.listen()
-	for {
-		select {
-		case received := <-signals:
-			l.signal(received.(syscall.Signal))
-			continue
-		case <-l.session.Done():
-		case <-reset:
-		case <-gone:
-		}
-		break
-	}
+	l.serve(signals, guard.Start())
 	l.session.Close()
 	l.mode.finish()
 	outer.linger()
 	return l.session.Status(), nil
+}
+
+// serve returns when the shell has ended, the terminal has gone or the harness resets the shell.
+func (l *link) serve(signals <-chan os.Signal, canaryDied <-chan struct{}) {
+	gone := l.listen()
+	var reset <-chan time.Time
+	var terminatedAt time.Time
+	for {
+		select {
+		case received := <-signals:
+			if l.signal(received.(syscall.Signal)); received == syscall.SIGTERM {
+				terminatedAt = time.Now()
+			}
+		case <-canaryDied:
+			canaryDied, reset = nil, time.After(signalLag)
+		case <-reset:
+			// The harness spares dshell until its descendants are gone, and `pkill dshell` does not.
+			if time.Since(terminatedAt) > pkillWindow {
+				return
+			}
+		case <-l.session.Done():
+			return
+		case <-gone:
+			return
+		}
+	}
 }
