@@ -43,6 +43,8 @@ type Shell struct {
 	Version histexpand.Version
 	TTY     int // the descriptor of bash's own copy of its output
 	Paths   Paths
+
+	echoEnds bool // the next output starts with an echo's line break
 }
 
 // Paths lead to dshell's pipes.
@@ -132,6 +134,9 @@ func (s *Shell) succeed() string { return "{ ((1)); } 2>/dev/null #" + s.Token }
 // WithoutEchoes returns output less dshell's own text, where the shell has echoed that: the guard's
 // traps under `set -v` or in the builtin's listing, and a fence on a terminal that echoes.
 func (s *Shell) WithoutEchoes(output []byte) []byte {
+	if s.echoEnds {
+		output, s.echoEnds = bytes.TrimPrefix(bytes.TrimPrefix(output, []byte("\r")), []byte("\n")), false
+	}
 	if !bytes.Contains(output, []byte(s.Token)) {
 		return output
 	}
@@ -140,6 +145,7 @@ func (s *Shell) WithoutEchoes(output []byte) []byte {
 	for _, text := range []string{
 		listed(exit, "EXIT"), listed(err, "ERR"), listed(abort, "URG"), listed(abort, "SIGURG"), exit, err, abort, s.succeed(), ":" + s.Token,
 	} {
+		s.echoEnds = s.echoEnds || bytes.HasSuffix(output, []byte(text))
 		for _, end := range []string{"\r\n", "\n", ""} {
 			output = bytes.ReplaceAll(output, []byte(text+end), nil)
 		}

@@ -14,6 +14,7 @@
 # __dshell_flags, _editor  The options to turn on for it.
 # __dshell_command       The command.
 # __dshell_in, _out, _err  Where a stream is kept that a command has redirected with exec.
+# __dshell_redirected    Set if there is such a stream.
 # __dshell_input         With no terminal, the path of this command's input.
 # __dshell_own_input     Set unless the command has redirected that.
 # __dshell_arguments     The shell's, for a checkpoint from inside a function.
@@ -73,6 +74,7 @@ __dshell_keep() {
   [[ -t 0 || /dev/fd/0 -ef ${__dshell_input-/dev/fd/@TTY@} ]] || { __dshell_own_input='' && __dshell_keep_stream in 0; }
   [[ -t 8 || /dev/fd/8 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream out 8
   [[ -t 9 || /dev/fd/9 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream err 9
+  __dshell_redirected=${__dshell_in-}${__dshell_out-}${__dshell_err-}
   [[ $1 ]] || builtin return 0
   if ! __dshell_report "$1" && [[ ! -e /dev/fd/@TTY@ ]]; then
     # The command has closed bash's own descriptors, so only a successor can go on.
@@ -85,7 +87,7 @@ __dshell_keep() {
 __dshell_keep_stream() {
   [[ $2 == 0 || ! -p /dev/fd/$2 ]] || __dshell_relayed=p
   for __dshell_fd in 231 232 233 57 58 59 27 28 29; do
-    if [[ ! -e /dev/fd/$__dshell_fd ]] && builtin eval "exec $__dshell_fd>&$2 && __dshell_$1=$__dshell_fd"; then builtin break; fi
+    if [[ ! -e /dev/fd/$__dshell_fd ]] && builtin eval "\\exec $__dshell_fd>&$2 && __dshell_$1=$__dshell_fd"; then builtin break; fi
   done
 }
 
@@ -94,7 +96,7 @@ __dshell_drop_streams() {
   for __dshell_stream; do
     builtin eval "__dshell_fd=\${__dshell_$__dshell_stream-}"
     builtin unset "__dshell_$__dshell_stream"
-    [[ ! $__dshell_fd ]] || builtin eval "exec $__dshell_fd<&-"
+    [[ ! $__dshell_fd ]] || builtin eval "\\exec $__dshell_fd<&-"
   done
 }
 

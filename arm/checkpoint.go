@@ -14,6 +14,8 @@ import (
 type Checkpoint struct {
 	Folder string
 	Jobs   []BackgroundJob
+	// Redirected says that its standard streams are, by exec.
+	Redirected bool
 
 	stack, arguments []string
 	setOptions       []string
@@ -23,7 +25,6 @@ type Checkpoint struct {
 	variables        []variable
 	functionNames    []string
 	functions        []string
-	keptStreams      []int
 }
 
 // A BackgroundJob is an entry of a shell's job table.
@@ -85,9 +86,8 @@ func ParseCheckpoint(raw []byte) *Checkpoint {
 	}
 	variables, functions := parseVariables(fields[5])
 	for _, v := range variables {
-		if match := patterns().keptStream.FindStringSubmatch(v.statement); match != nil {
-			fd, _ := strconv.Atoi(match[1])
-			c.keptStreams = append(c.keptStreams, fd)
+		if v.name == "__dshell_redirected" {
+			c.Redirected = strings.ContainsAny(v.statement, "123456789")
 		} else if carriesOver(v.name) {
 			c.variables = append(c.variables, v)
 		}
@@ -96,17 +96,15 @@ func ParseCheckpoint(raw []byte) *Checkpoint {
 	return c
 }
 
-// Redirected reports whether the shell's standard streams were, by exec.
-func (c *Checkpoint) Redirected() bool { return len(c.keptStreams) > 0 }
+// KeepsStreams reports whether fd is one on which the shell may keep a standard stream.
+func KeepsStreams(fd int) bool {
+	return slices.Contains([]int{231, 232, 233, 57, 58, 59, 27, 28, 29}, fd)
+}
 
-// KeepsStreamOn reports whether fd is dshell's copy of such a stream.
-func (c *Checkpoint) KeepsStreamOn(fd int) bool { return slices.Contains(c.keptStreams, fd) }
-
-var patterns = sync.OnceValue(func() (p struct{ job, variable, limit, keptStream *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ job, variable, limit *regexp.Regexp }) {
 	p.job = regexp.MustCompile(`(?m)^\[(\d+)\][-+ ] +(\d+) .*?  +(.*?)( &)?(  \(wd: .*)?$`)
 	p.variable = regexp.MustCompile(`^(?:(?:declare|export|readonly) (?:-\S+ )*)?([A-Za-z_]\w*)(?:=|\n|$)`)
 	p.limit = regexp.MustCompile(`(-\w)\) (\w+)`)
-	p.keptStream = regexp.MustCompile(`^(?:declare -- )?__dshell_(?:in|out|err)="?(\d+)`)
 	return p
 })
 

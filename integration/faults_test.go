@@ -176,7 +176,7 @@ func TestHostileMachines(t *testing.T) {
 			if result := s.Await(call); result.Status != 130 {
 				t.Errorf("got %q", result)
 			}
-			test.launch.with("--mode=report").start(t).expect("echo 'a\x06'", like(`a$`))
+			test.launch.with("--mode=report").start(t).expect("echo 'a\x07'", like(`a$`))
 		})
 	}
 }

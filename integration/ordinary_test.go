@@ -22,7 +22,11 @@ func TestOrdinaryCommandsAreTheSame(t *testing.T) {
 		}
 		for _, command := range commands {
 			command = strings.ReplaceAll(command, "⏎", "\n")
-			if plain, ours := varying.ReplaceAllString(sides[0](command), ""), varying.ReplaceAllString(sides[1](command), ""); plain != ours {
+			plain, ours := varying.ReplaceAllString(sides[0](command), ""), varying.ReplaceAllString(sides[1](command), "")
+			if b.old() && like(`^bash: syntax error[^\n]*$`).MatchString(plain) {
+				plain += "\n[exit code: 2]" // that bash gives none
+			}
+			if plain != ours {
 				t.Errorf("%q\nplain  %.400q\ndshell %.400q", command, plain, ours)
 			}
 		}

@@ -23,10 +23,11 @@ type scenario struct {
 type trait int
 
 const (
-	terminal   trait = 1 << iota // its commands need one
-	kernel                       // only the kernel can tell that it waits, or that it does not
-	noTerminal                   // its commands must have none
-	typed                        // it rests on the harness's line or words
+	terminal      trait = 1 << iota // its commands need one
+	kernel                          // only the kernel can tell that it waits, or that it does not
+	opensTerminal                   // its commands open one, which Landlock denies
+	noTerminal                      // its commands must have none
+	typed                           // it rests on the harness's line or words
 	linux
 	newBash // 4.1 or later
 	oldBash
@@ -203,7 +204,7 @@ func TestScenariosWithHarness(t *testing.T) {
 	eachBash(t, func(t *testing.T, b realBash) {
 		sandboxes := map[string]trait{"none": 0}
 		if runtime.GOOS == "linux" && b == bashes[0] {
-			sandboxes["bwrap"], sandboxes["landlock"], sandboxes["landlock-lent"] = 0, terminal, 0
+			sandboxes["bwrap"], sandboxes["landlock"], sandboxes["landlock-lent"] = 0, terminal, opensTerminal
 		}
 		for name, without := range sandboxes {
 			t.Run(name, func(t *testing.T) {

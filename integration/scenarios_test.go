@@ -27,8 +27,9 @@ var same = []scenario{
 	{name: "exec-program", traits: ends, steps: []step{{"exec echo over", like(`^over\n\[shell exited: code 0`)}, {"echo next", prints("next")}}},
 	{name: "kill-self", steps: []step{{"kill $$; echo alive", "alive"}, next, {"kill -STOP $$; echo alive", "alive"}}},
 	{name: "no-ignored-signals", traits: linux, steps: []step{{"grep -E 'Sig(Ign|Blk)' /proc/self/status", like(`^SigBlk:\s+0+\nSigIgn:\s+0+$`)}}},
-	{name: "no-extra-descriptors", traits: linux | terminal, steps: []step{{`ls /proc/self/fd | awk '$1 < 250' | xargs`, "0 1 2 3"}}},
-	{name: "terminal", traits: terminal, steps: []step{{"[ -t 0 ] && [ -t 1 ] && stty size", "40 160"}, {`echo "$TERM $PAGER"`, "dumb cat"}, {"echo direct >/dev/tty", "direct"}}},
+	// The harness itself leaks its other terminals to each shell.
+	{name: "no-extra-descriptors", traits: linux | terminal, steps: []step{{`ls -l /proc/self/fd | grep -v ptmx | awk '/->/ {print $(NF - 2)}' | xargs`, "0 1 2 3"}}},
+	{name: "terminal", traits: terminal | opensTerminal, steps: []step{{"[ -t 0 ] && [ -t 1 ] && stty size", "40 160"}, {`echo "$TERM $PAGER"`, "dumb cat"}, {"echo direct >/dev/tty", "direct"}}},
 	{name: "terminal-settings", traits: terminal, steps: []step{{"stty sane", ""}, next, {"stty raw", ""}, next, {"stty sane -opost eof a", ""}, next}},
 	{name: "job", steps: []step{{"sleep 30 &", like(`^\[1\] \d+$`)}, {"jobs", like(`Running +sleep 30`)}, {"kill -0 $! && echo alive", "alive"}, {"kill %1; wait $!", like(`143\]$`)}}},
 	{name: "killed-job", steps: []step{{"yes | head -1", "y"}, {"sh -c 'kill -9 $$'", like(`^Killed[^\n]*\n\[exit code: 137\]$`)}}},
@@ -191,7 +192,7 @@ var survival = []scenario{
 	{name: "errtrace-is-not-errexit", steps: []step{
 		{"shopt -s nocasematch; set -e; set +e; false; echo on", "on"}, {`exec "$BASH" --norc -i`, anything}, {"shopt -s nocasematch; set -e; set +e", ""}, {"false; echo on", "on"},
 	}},
-	{name: "errexit-from-the-start", flags: []string{"--norc", "-ei"}, traits: terminal, steps: []step{{"f() { false; echo no; }; f", stoppedBy("", 1)}, next}},
+	{name: "errexit-from-the-start", flags: []string{"--norc", "-ei"}, traits: terminal | typed, steps: []step{{"f() { false; echo no; }; f", stoppedBy("", 1)}, next}},
 	{name: "errexit-after-traps", steps: []step{
 		{"trap 'echo failed' ERR; trap 'echo bye' EXIT", ""}, {"set -e; false; echo no", stoppedBy("failed\n", 1)}, {"trap -p EXIT", "trap -- 'echo bye' EXIT"},
 	}},
@@ -311,7 +312,7 @@ var nesting = []scenario{
 		{`"$BASH" --norc`, anything}, {`read -p 'Name? ' n; echo "[$n]"`, waiting}, {`dshell_input $'a\ntouch ran'`, "[a]"}, {"ls", ""},
 		{`read -p 'Name? ' n`, waiting}, {"dshell_stop", like(`130\]$`)}, next,
 	}},
-	{name: "shell-on-a-tool's-terminal", traits: kernel | terminal, needs: []string{"python3"}, steps: []step{
+	{name: "shell-on-a-tool's-terminal", traits: kernel | terminal | opensTerminal, needs: []string{"python3"}, steps: []step{
 		{`inner=1 python3 -c 'import pty, sys; pty.spawn([sys.argv[1], "--norc"])' "$BASH"`, like("next calls go")}, {`sleep 0.5; echo "in $inner"`, "in 1"},
 		stored("a\tb"), {"cat", waiting}, {"dshell_stop", like(`130\]$`)}, {"exit", anything}, {`echo "out $inner"`, "out "},
 	}},

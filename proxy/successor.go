@@ -98,14 +98,14 @@ func describeTakeover(old *bash, checkpoint *arm.Checkpoint) *Takeover {
 		return t
 	case !old.Dead():
 		t.Beside = old.job.number
-		t.Descriptors = slices.DeleteFunc(probe.Descriptors(old.pid), checkpoint.KeepsStreamOn)
+		t.Descriptors = slices.DeleteFunc(probe.Descriptors(old.pid), arm.KeepsStreams)
 		if folder := probe.Folder(old.pid); folder != "" && !sameFile(folder, checkpoint.Folder) {
 			checkpoint.Folder = folder
 		}
 	case death.StateKept:
 		t.Carried = Everything
 	}
-	t.Redirected = checkpoint.Redirected()
+	t.Redirected = checkpoint.Redirected
 	return t
 }
 
