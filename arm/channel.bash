@@ -22,7 +22,7 @@
 #
 # Descriptor             Is
 # @TTY@                  Bash's own copy of its output, which children do not inherit. Reports go there.
-# 8, 9                   The command's output and errors, while __dshell_keep runs.
+# 8, 9                   The command's output and errors, while __dshell_finish runs.
 # 231 to 233             Kept streams; lower ones under a low `ulimit -n`.
 #
 # An interrupt may fall between any two commands here, and one that falls inside array=(…) ends
@@ -57,6 +57,11 @@ __dshell_cut() {
 __dshell_leave() {
   __dshell_last[2]=$2 __dshell_last[3]=$SHELLOPTS${histchars+:histchars} __dshell_guarded='' __dshell_last[1]=$1
   unset -f builtin exec
+  builtin set +aeutvxHET || ((1))
+}
+
+# Does the rest of that. Bash copies a function's body at each call, so what can wait until after the report is apart.
+__dshell_rest() {
   enable builtin printf read eval exec set shopt
   builtin set +aeutvxHET +o pipefail +o emacs +o vi
 }
@@ -67,7 +72,23 @@ __dshell_report() {
     "${__dshell_last[0]-0}" "${__dshell_last[1]-}" "${__dshell_last[2]-}" "${__dshell_last[3]-}" >&@TTY@ || builtin return
 }
 
-# Carries the streams that the command has redirected over to the next call, and reports its end.
+# Reports the end of a command whose line has run whole.
+__dshell_finish() {
+  [[ -t 0 && -t 8 && -t 9 && ! ${__dshell_redirected-}${__dshell_relayed-} ]] || __dshell_keep
+  __dshell_report end || __dshell_check_descriptors
+  __dshell_rest
+}
+
+__dshell_check_descriptors() {
+  if [[ ! -e /dev/fd/@TTY@ ]]; then
+    # The command has closed bash's own, so only a successor can go on.
+    __dshell_guarded=all
+    exec @TTY@>&9
+    builtin exit "${__dshell_last[0]}"
+  fi
+}
+
+# Carries the streams that the command has redirected over to the next call.
 __dshell_keep() {
   __dshell_relayed=
   if [[ ${__dshell_in-}${__dshell_out-}${__dshell_err-} ]]; then __dshell_drop_streams in out err; fi
@@ -75,13 +96,6 @@ __dshell_keep() {
   [[ -t 8 || /dev/fd/8 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream out 8
   [[ -t 9 || /dev/fd/9 -ef /dev/fd/@TTY@ ]] || __dshell_keep_stream err 9
   __dshell_redirected=${__dshell_in-}${__dshell_out-}${__dshell_err-}
-  [[ $1 ]] || builtin return 0
-  if ! __dshell_report "$1" && [[ ! -e /dev/fd/@TTY@ ]]; then
-    # The command has closed bash's own descriptors, so only a successor can go on.
-    __dshell_guarded=all
-    exec @TTY@>&9
-    builtin exit "${__dshell_last[0]}"
-  fi
 }
 
 __dshell_keep_stream() {
@@ -117,10 +131,12 @@ __dshell_reopen() {
 
 # Takes a checkpoint and waits for a command. Its arguments are the shell's. It fails if there is nothing to run.
 __dshell_next() {
-  builtin set +aeutvxHET +o emacs +o vi
+  __dshell_rest
   builtin history -c
+  __dshell_shadowed=
+  builtin declare -F eval && __dshell_shadowed=1
   if [[ ! ${__dshell_due-} ]]; then
-    __dshell_command='' __dshell_due='' __dshell_editor=''
+    __dshell_command='' __dshell_line='' __dshell_due='' __dshell_editor=''
     __dshell_checkpoint "$@"
     builtin unset __dshell_arguments
     ((!$#)) || __dshell_arguments=("$@")
@@ -129,14 +145,11 @@ __dshell_next() {
     # command comes with the next call line.
     while TMOUT='' builtin read -r __dshell_line && [[ $__dshell_line == *__dshell_cut\ \"* ]]; do __dshell_report ready; done
     builtin eval "$__dshell_line"
-    __dshell_line=
     if [[ ! $__dshell_due ]]; then
       [[ ! $__dshell_editor ]] || builtin set -o "$__dshell_editor" # it has been released
       builtin return 1
     fi
   fi
-  __dshell_shadowed=
-  builtin declare -F eval && __dshell_shadowed=1
   __dshell_last[0]=130 __dshell_last[1]=cut __dshell_last[2]='' __dshell_ran=$__dshell_due __dshell_due=''
   builtin printf '\033@INTRO@begun;0;%s\a' "$__dshell_ran" >&@TTY@
   [[ ! $__dshell_prelude ]] || builtin eval "$__dshell_prelude"

@@ -23,7 +23,7 @@ func (s *Shell) Takeover() (typed, sent []byte) {
 	in, out, err := s.TTY-3, s.TTY-2, s.TTY-1
 	typed = fmt.Appendf(nil, ` \set +%s; [[ -p %s ]] && \exec %d<&0 %d>&1 %d>&2 <%s >>%[2]s 2>/dev/null && \set -m +o emacs +o vi || %[7]s`+"\n",
 		parkedFlags, quote(s.Paths.Checkpoints), in, out, err, quote(s.Paths.Channel), Hello(s.Token))
-	keep := fmt.Sprintf(`__dshell_keep '' <&%d 8>&%d 9>&%d; exec %[1]d<&- %[2]d>&- %[3]d>&-`, in, out, err)
+	keep := fmt.Sprintf(`__dshell_keep <&%d 8>&%d 9>&%d; exec %[1]d<&- %[2]d>&- %[3]d>&-`, in, out, err)
 	if s.Paths.Output != "" {
 		keep = fmt.Sprintf("__dshell_input=/dev/fd/%d; ", in) + keep
 	}
@@ -46,7 +46,7 @@ func (s *Shell) CallLine() []byte {
 	bareReport := `\builtin printf '\033` + markers.SignalIntro(s.Token) + `end;0;0;;;%s;whole;;\a' "$__dshell_last" >&` + tty
 	run := `{ ${__dshell_shadowed:+"builtin"} \eval -- "$__dshell_command";` +
 		`{ __dshell_last[0]=$?;\__dshell_leave whole "$-"||` + bareReport + `;} &>/dev/null;` +
-		`{ \__dshell_keep end;} 8>&1 9>&2 &>/dev/null;} ` + streams
+		`{ \__dshell_finish;} 8>&1 9>&2 &>/dev/null;} ` + streams
 	return []byte(`\__dshell_cut "$?" "$-" "${PIPESTATUS[*]-}";\__dshell_next "$@"&&` + s.interruptible(run) + "\n")
 }
 
