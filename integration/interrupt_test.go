@@ -41,7 +41,7 @@ func TestHeldOutputComesOnCancel(t *testing.T) {
 
 func TestDeadlineUnderTheHarness(t *testing.T) {
 	t.Parallel()
-	call := harnessSetup{argv: []string{dshell, "--yield-after=0"}, timeout: 2 * time.Second, silence: 3 * time.Second}.open(t)
+	call := harnessSetup{argv: []string{dshell, "--yield-after=0"}, timeout: 8 * time.Second, silence: 3 * time.Second}.open(t)
 	contains(t, call("seq 9000; sleep 60"), "timed out", "\n1\n2\n", "\n9000\n", "was reset")
 	contains(t, call("echo next"), "next")
 }

@@ -97,6 +97,14 @@ func TestMCPCancelAndProgress(t *testing.T) {
 	if got := s.text("echo $kept; ls"); got != "yes" {
 		t.Errorf("got %q", got)
 	}
+
+	// A cancelled wait loses none of the job's output.
+	s.text("read -p 'Go? '; echo unread; : >printed; sleep 60")
+	ctx, cancel = context.WithCancel(t.Context())
+	go func() { _, _ = s.CallTool(ctx, toolCall("dshell_input")) }()
+	eventually(t, "it has printed", func() bool { return exists(home + "/printed") })
+	cancel()
+	contains(t, s.text("dshell_stop"), "unread")
 }
 
 func TestMCPRequestsRunInOrder(t *testing.T) {

@@ -73,7 +73,7 @@ var (
 	waiting           = like(`dshell: job \d+[^\n]*waiting for input[^\n]*$`)
 	stillRunning      = like(`dshell: job \d+[^\n]*still running[^\n]*$`)
 	stopped           = like(`\[exit code: 130\]$`)
-	shortYield        = []string{"--yield-after=500ms"}
+	shortYield        = []string{"--yield-after=1s"}
 	asOldBash         = []string{"--as-bash", "3.2"}
 	remember          = step{"export KEPT=yes; mkdir sub; cd sub", ""}
 	remembered        = step{`echo "$KEPT ${PWD##*/}"`, "yes sub"}

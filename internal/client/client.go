@@ -3,7 +3,6 @@
 package client
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -106,11 +105,6 @@ func (s *Session) AwaitOutput(done func(output []byte) bool) (string, bool) {
 	text := string(s.output)
 	s.output = s.output[:0]
 	return text, accepted
-}
-
-// AwaitText reads until the output has text, and keeps it for the next Await.
-func (s *Session) AwaitText(text string) bool {
-	return s.pump(func(bool) bool { return bytes.Contains(s.output, []byte(text)) })
 }
 
 // pump writes and reads until done, the timeout or the shell's end. Idle says that nothing has come for one poll.

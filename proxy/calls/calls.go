@@ -7,15 +7,11 @@ package calls
 
 import (
 	"context"
-	"errors"
-	"strings"
 	"time"
 
-	"dshell/histexpand"
 	"dshell/internal/check"
 	"dshell/internal/findings"
 	"dshell/proxy"
-	"dshell/proxy/shell"
 	"dshell/wrapper"
 )
 
@@ -76,8 +72,9 @@ type Request struct {
 type call struct {
 	*Handler
 	reply
-	record   findings.Record
-	deadline time.Time // zero for none
+	record    findings.Record
+	deadline  time.Time // zero for none
+	cancelled bool      // so the reply may go unread
 
 	step        step // the dshell_* call that is being carried out, if any
 	callFollows bool // that is input, and another call comes next
@@ -145,153 +142,6 @@ func (c *call) dispatch(ctx context.Context, request Request) {
 		if request.Call.Command, more = c.control(ctx, command); more {
 			c.run(ctx, request.Call)
 		}
-	}
-}
-
-// run runs an ordinary command.
-func (c *call) run(ctx context.Context, line wrapper.Call) {
-	if result := c.judge(ctx, line); result.Refused {
-		reason := result.Verdict.Reason(result.Shell.Version, c.options.Policy.MaxReasonChars)
-		c.line(reason)
-		c.refused(result.Verdict.Effect(result.Shell.Version))
-		return
-	}
-	c.tellBackground()
-	job, err := c.session.Run(ctx, line.Command)
-	switch {
-	case errors.Is(err, proxy.ErrEnded):
-		c.SessionOver = true
-	case err != nil:
-		c.refuse(notRunNote(err, c.session.Shell().Nested))
-	default:
-		c.tellStart()
-		result := c.wait(ctx, job, proxy.Until{}, 0)
-		if ctx.Err() != nil && result.State != proxy.Exited {
-			result = c.interrupt(ctx, job, result.Takeover)
-		}
-		c.tell(job, result, line.Command)
-	}
-}
-
-func (c *call) tellStart() { c.Handler.record(c.record) }
-
-// wait waits until the call's deadline, or for limit if that is not 0 and ends sooner.
-func (c *call) wait(ctx context.Context, job *proxy.Job, until proxy.Until, limit time.Duration) proxy.Result {
-	deadline := c.deadline
-	if at := time.Now().Add(limit); limit != 0 && (deadline.IsZero() || at.Before(deadline)) {
-		deadline = at
-	}
-	if !deadline.IsZero() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline)
-		defer cancel()
-	}
-	return job.Wait(ctx, until)
-}
-
-func (c *call) interrupt(ctx context.Context, job *proxy.Job, takeover *proxy.Takeover) proxy.Result {
-	job.Interrupt()
-	result := c.wait(context.WithoutCancel(ctx), job, proxy.Until{}, interruptGrace)
-	if result.Takeover == nil {
-		result.Takeover = takeover
-	}
-	return result
-}
-
-// tell adds a job's result to the reply. Command is the job's, if this call has started it.
-func (c *call) tell(job *proxy.Job, result proxy.Result, command string) {
-	if result.Cause == shell.NotAShell {
-		c.NotAShell = true
-	}
-	c.tellEndedJobs(job)
-	var after []string
-	if result.Takeover != nil {
-		c.note(takeoverNote(result.Takeover, true))
-	}
-	c.introduceOutput()
-	info := job.Info()
-	if c.State, c.Status, c.Job, c.Refused = result.State, result.Status, info.Number, false; result.State == proxy.Exited {
-		after = c.ended(result, command)
-		defer c.forget(job, info.Number, c.Status)
-	} else {
-		c.Job = job.HandBack()
-		if c.lastJob = c.Job; c.step.name != callWait || result.State == proxy.NeedsInput {
-			c.lastFed = c.Job
-		}
-		if !c.callFollows || result.State != proxy.NeedsInput {
-			after = []string{handBackNote(c.Job, result, info.Number == 0, job.Info().Age) + matchNote(c.step.until != nil, result.Matched)}
-		}
-		if result.State == proxy.NeedsInput {
-			c.record.Add(findings.Input)
-		}
-	}
-	view := job.Read(c.roomBefore(after), describe)
-	if c.output(view); view.Cut {
-		c.record.Add(findings.LongOutput)
-	}
-	if command != "" && c.Status == 127 && strings.Contains(view.Text, ": dshell_") {
-		after = append(after, misplacedNote)
-	}
-	for _, note := range after {
-		c.note(note)
-	}
-}
-
-// ended returns the notes on how a job has ended.
-func (c *call) ended(result proxy.Result, command string) []string {
-	c.SessionOver = result.SessionOver
-	switch result.Cause {
-	case shell.NotRun, shell.NotAShell:
-		c.refused("the shell had gone")
-	case shell.Unknown:
-		c.Status = statusRefused
-	case shell.Errexit:
-		c.record.Add(findings.Errexit)
-	case shell.Finished, shell.Exit:
-	}
-	return endNotes(result, command)
-}
-
-func (c *call) forget(job *proxy.Job, number, status int) {
-	if job.Close(); number != 0 {
-		c.statuses[number] = status
-	}
-}
-
-// judge returns the verdict on history expansion. If that panics, the call proceeds.
-func (c *call) judge(ctx context.Context, line wrapper.Call) (result check.Result) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			c.Handler.record(findings.OfFault(fault, time.Now()))
-			result = check.Result{Verdict: histexpand.Verdict{Fate: histexpand.Intact}}
-		}
-	}()
-	if !c.deadline.IsZero() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, c.deadline)
-		defer cancel()
-	}
-	history := c.session.History(ctx)
-	if line.Start == "" {
-		history.Enabled, line = false, check.Sample(line.Command) // no line was typed
-	}
-	result = c.options.Policy.Judge(line, history)
-	c.record.Judge(result.Verdict, result.Shell.Version)
-	return result
-}
-
-func (c *call) check(ctx context.Context, command string) {
-	if command == "" {
-		c.refuse(emptyCheckNote)
-		c.Status = 2
-		return
-	}
-	line := check.Sample(command)
-	result := c.judge(ctx, line)
-	c.record.Hazards = nil // nothing was at stake
-	c.output(c.session.Fit(result.Explain(line), c.roomBefore(nil), describe))
-	if c.exit(0); result.Refused {
-		c.Status = 1
 	}
 }
 

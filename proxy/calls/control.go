@@ -94,6 +94,12 @@ func (c *call) carryOut(ctx context.Context, step step) bool {
 		feed(job, step)
 		result = c.wait(ctx, job, proxy.Until{}, 0)
 	}
+	if ctx.Err() != nil {
+		// Nobody reads this reply, so the output is kept for the next.
+		c.note(cancelledNote)
+		c.State, c.Job = proxy.Running, info.Number
+		return false
+	}
 	c.tell(job, result, "")
 	switch {
 	case result.Matched:

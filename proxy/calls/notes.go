@@ -23,6 +23,7 @@ const (
 	backgroundNote  = "background jobs printed this since the last call:"
 	ownOutputNote   = "this call's output follows."
 	interruptedNote = "nothing was run, because the call was interrupted while it arrived."
+	cancelledNote   = "the wait was cancelled. Send dshell_wait for the job's output."
 	emptyCheckNote  = "histexpand_check needs a command after it, unquoted."
 	faultNote       = "a fault in dshell ended this call, and the command may have run. dshell_jobs shows whether it still does."
 	misplacedNote   = "a dshell_* call works only at the start of a command."
