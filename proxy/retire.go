@@ -57,6 +57,10 @@ func (s *Session) retire(b *bash) {
 	switch {
 	case len(others) > 0:
 		b.sweptAt = time.Now()
+		if b.Dead() {
+			// Once they are gone, its id can come to name a stranger's session.
+			time.AfterFunc(sweepInterval, func() { s.happen(b, func() {}) })
+		}
 	case !b.Dead():
 		b.Abandon()
 	default:
@@ -81,8 +85,10 @@ func (s *Session) Close() {
 		s.release()
 		var sessions, living []int
 		for _, b := range s.shells {
-			if sessions = append(sessions, b.pid); !b.Dead() {
-				living = append(living, b.pid)
+			if !b.Dead() {
+				sessions, living = append(sessions, b.pid), append(living, b.pid)
+			} else if syscall.Kill(b.pid, 0) == syscall.ESRCH { // else a stranger has its id by now
+				sessions = append(sessions, b.pid)
 			}
 		}
 		if s.config.ForPerson && !s.used {

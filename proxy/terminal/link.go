@@ -33,15 +33,16 @@ type link struct {
 	harness bool // the environment has a harness's prompt hook
 	hasCR   bool // the inner side is a terminal, and ends lines as one
 
-	lock    sync.Mutex // is held for each event
-	mode    mode
-	recent  markers.Window
-	backlog int
-	busy    bool // there have been keys since the last prompt
-	since   time.Time
-	probing *time.Timer
-	stdin   probe.Stdin // what the harness was last shown
-	unblock func()      // ends that
+	lock     sync.Mutex // is held for each event
+	mode     mode
+	recent   markers.Window
+	backlog  int
+	busy     bool // there have been keys since the last prompt
+	since    time.Time
+	probing  *time.Timer
+	stdin    probe.Stdin // what the harness was last shown
+	unblock  func()      // ends that
+	lastSeen probe.Stdin // at the last look
 }
 
 // listen takes the harness's bytes. The channel is closed when its terminal has gone.
@@ -135,6 +136,7 @@ func (l *link) rest() {
 	if l.busy = false; l.probing != nil {
 		l.probing.Stop()
 	}
+	l.lastSeen = probe.NotOnStdin
 	l.mirror(probe.NotOnStdin)
 }
 
@@ -144,9 +146,13 @@ func (l *link) probe() {
 	}
 	began := time.Now()
 	state := l.session.Inspect()
-	l.mirror(state.Stdin)
+	// At the first look, the keys may not have reached the shell yet.
+	if state.Stdin == l.lastSeen || state.Stdin == probe.NotOnStdin {
+		l.mirror(state.Stdin)
+	}
 	// A shell at a prompt of its own stays there.
-	if l.busy = !state.IsShell || state.Waits != probe.OnlyInput; l.busy {
+	l.lastSeen = state.Stdin
+	if l.busy = !state.IsShell || state.Waits != probe.OnlyInput || l.stdin != state.Stdin; l.busy {
 		l.probing.Reset(shell.ProbeInterval(time.Since(l.since), time.Since(began)))
 	}
 }
