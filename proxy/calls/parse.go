@@ -89,9 +89,13 @@ func (s step) next(command string, succeeded bool) string {
 // parseCall reads the call that starts command.
 func parseCall(command string) (s step, err error) {
 	var statement *syntax.Stmt
-	for statement, err = range syntax.NewParser().StmtsSeq(strings.NewReader(command)) {
-		break
-	}
+	// After a stop the parser may still yield an error about the rest, which a range loop would panic at.
+	syntax.NewParser().StmtsSeq(strings.NewReader(command))(func(next *syntax.Stmt, nextErr error) bool {
+		if statement == nil && err == nil {
+			statement, err = next, nextErr
+		}
+		return false
+	})
 	if err != nil {
 		return s, fmt.Errorf("the call is not well quoted (%w). Quote TEXT as for any command", err)
 	}
