@@ -31,6 +31,7 @@ func TestBackgroundOutputIsKept(t *testing.T) {
 }
 
 func TestCommandEndsAfterItsCall(t *testing.T) {
+	slow(t)
 	eachSide(t, func(t *testing.T, l launch) {
 		for command, want := range map[string]string{
 			"echo next":      `^dshell: job 1 [^\n]*has ended, with status 4[^\n]*\nlate\ndshell: [^\n]*\nnext$`,

@@ -9,6 +9,7 @@ import (
 
 // Under errexit a call stops where a script would, with its status. The same bash running the script is the oracle.
 func TestErrexitStopsWhereAScriptWould(t *testing.T) {
+	slow(t)
 	commands := []string{
 		"cd missing", "no_such_command", "((0))", "let 0", "[[ a == b ]]", "(exit 3)", "x=$(exit 4)", "local x", "false | true", "true | false", "! true", "! false",
 		"false && true", "true && false", "false || false", "for i in 1; do false; done", "while false; do :; done", "until false; do false; done",

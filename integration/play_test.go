@@ -138,9 +138,9 @@ func playAll(t *testing.T, b realBash, without trait, open func(*testing.T, scen
 	if runtime.GOOS != "linux" {
 		without |= linux | kernel
 	}
-	scenarios := slices.Concat(same, history, exact, survival, output, scripts, keys)
+	scenarios := slices.Concat(same, history, exact, output, scripts)
 	if !testing.Short() {
-		scenarios = slices.Concat(scenarios, endings, interaction, nesting, jobs, stopping, lastResort, withoutTerminal)
+		scenarios = slices.Concat(scenarios, endings, survival, keys, interaction, nesting, jobs, stopping, lastResort, withoutTerminal)
 	}
 	for _, s := range scenarios {
 		if slices.Contains(s.flags, "--as-bash") || strings.HasPrefix(strings.Join(s.flags, ""), "--as-bash") {
