@@ -18,7 +18,6 @@ __dshell_define "$__dshell_functions" || for __dshell_functions; do __dshell_def
 
 // Restore returns a command that gives the checkpoint's state to a new shell that was started with env. Its jobs get stand-ins.
 func (c *Checkpoint) Restore(env []string, token string) string {
-	folder, jobs := c.Folder, c.Jobs
 	var script strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&script, format+"\n", args...) }
 	// Each part is in an eval of its own, so that a fault in one spares the rest.
@@ -27,9 +26,9 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 	for i := len(c.stack) - 1; i > 0; i-- {
 		line(`builtin pushd -n -- %s`, quote(c.stack[i]))
 	}
-	line(`builtin cd -- %s`, quote(folder))
+	line(`builtin cd -- %s`, quote(c.Folder))
 	number := 1
-	for _, job := range jobs {
+	for _, job := range c.Jobs {
 		// Bash gives each job the next number, so gaps are filled for a moment.
 		for ; number < job.Number; number++ {
 			line(`builtin command -p sleep 0.1 &`)
@@ -38,7 +37,7 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 		number++
 	}
 	for filler := 1; filler < number; filler++ {
-		if !slices.ContainsFunc(jobs, func(job BackgroundJob) bool { return job.Number == filler }) {
+		if !slices.ContainsFunc(c.Jobs, func(job BackgroundJob) bool { return job.Number == filler }) {
 			line(`builtin disown %%%d`, filler)
 		}
 	}

@@ -38,19 +38,24 @@ func (r *reply) write(text string) {
 	r.room -= output.Units(text)
 }
 
-// line adds text on lines of its own.
-func (r *reply) line(text string) {
+// endLine ends the last line, if it is open.
+func (r *reply) endLine() {
 	if r.text.Len() > 0 && !strings.HasSuffix(r.text.String(), "\n") {
 		r.write("\n")
 	}
+}
+
+// line adds text on lines of its own.
+func (r *reply) line(text string) {
+	r.endLine()
 	r.write(text + "\n")
 }
 
 func (r *reply) note(text string) { r.line(notePrefix + text) }
 
 func (r *reply) output(view output.View) {
-	if view.Text != "" && r.text.Len() > 0 && !strings.HasSuffix(r.text.String(), "\n") {
-		r.write("\n")
+	if view.Text != "" {
+		r.endLine()
 	}
 	if r.write(view.Text); view.Saved != "" {
 		r.Saved = view.Saved

@@ -55,7 +55,7 @@ func (e *enforcer) input(p []byte) {
 	e.splitter.Feed(p, e.take)
 	// A harness that has given up waiting for that prompt would take it for the end of its call.
 	if e.owesPrompt && e.cancel == nil && e.splitter.Idle() {
-		e.outer.write(append([]byte("\r\n"), markers.Prompt(e.prompt, 0)...))
+		e.promptOnNewLine(0)
 	}
 	e.owesPrompt = false
 	// These bytes may yet begin a wrapper line, but they may also be a person's.
@@ -66,6 +66,10 @@ func (e *enforcer) input(p []byte) {
 	default:
 		e.peeking = e.after(keysPatience, e.peek)
 	}
+}
+
+func (e *enforcer) promptOnNewLine(status int) {
+	e.outer.write(append([]byte("\r\n"), markers.Prompt(e.prompt, status)...))
 }
 
 func (e *enforcer) peek() { e.take(wrapper.Piece{Kind: wrapper.Keys, Bytes: e.splitter.Peek()}) }
@@ -150,7 +154,7 @@ func (e *enforcer) interrupt() {
 	case keyboard.Followed:
 		e.session.Signal(syscall.SIGINT)
 	default:
-		e.outer.write(append([]byte("\r\n"), markers.Prompt(e.prompt, 128+int(syscall.SIGINT))...))
+		e.promptOnNewLine(128 + int(syscall.SIGINT))
 	}
 }
 
