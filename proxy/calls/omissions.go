@@ -1,0 +1,45 @@
+package calls
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"dshell/proxy/output"
+)
+
+// describe words what a view of output leaves out. The path comes last, so that no stop clings to it.
+func describe(o output.Omission) string {
+	var parts []string
+	switch {
+	case o.Unchanged:
+		parts = append(parts, "the screen is unchanged")
+	case o.Lines > 0 || o.Bytes > 0:
+		parts = append(parts, fmt.Sprintf("%d lines (%d bytes) are left out here", o.Lines, o.Bytes))
+	case o.Redrawn:
+		parts = append(parts, "redrawn lines show their last state")
+	}
+	if o.Escaped {
+		parts = append(parts, `NULs and bytes that are not UTF-8 show as \xNN`)
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	note := notePrefix + strings.Join(parts, ", and ") + "."
+	switch {
+	case o.Unchanged, o.Path == "" && o.Err == nil:
+		return note
+	case o.Err == nil:
+		return note + " The whole output is in " + o.Path
+	case o.SavedBytes == 0 || o.Path == "":
+		return fmt.Sprintf("%s The whole output could not be saved (%v); to see more, filter the command's output.", note, cause(o.Err))
+	}
+	return fmt.Sprintf("%s Only the first %d bytes could be saved (%v); they are in %s", note, o.SavedBytes, cause(o.Err), o.Path)
+}
+
+func cause(err error) error {
+	if inner := errors.Unwrap(err); inner != nil {
+		return inner
+	}
+	return err
+}
