@@ -12,6 +12,9 @@ type history struct {
 	needsBreak bool // the last line is over, though no line break was printed
 	redrawn    bool
 	redrawnAt  int // where the first line to be redrawn was, if there was one
+
+	newsAt      int // where the text that News has not seen starts
+	droppedNews int // how many lines of that text, not counting blank ones, went into the gap
 }
 
 func (h *history) add(text []byte) {
@@ -39,7 +42,18 @@ func (h *history) dropMiddle() {
 	to := characterStart(h.buffer, len(h.buffer)-h.keep)
 	h.gapBytes += to - h.gapAt
 	h.gapLines += lines(h.buffer[h.gapAt:to])
+	if h.newsAt < to {
+		h.droppedNews += filledLines(h.buffer[max(h.newsAt, h.gapAt):to]) - 1
+	}
+	h.newsAt = max(h.newsAt-(to-h.gapAt), min(h.newsAt, h.gapAt))
 	h.buffer = append(h.buffer[:h.gapAt], h.buffer[to:]...)
+}
+
+// takeNews returns the text that was added since the last call, and how many lines of it are missing.
+func (h *history) takeNews() (text []byte, dropped int) {
+	text, dropped = h.buffer[h.newsAt:], h.droppedNews
+	h.newsAt, h.droppedNews = len(h.buffer), 0
+	return text, dropped
 }
 
 // take returns the history and starts again.

@@ -10,13 +10,16 @@ package output
 
 import (
 	"bytes"
+	"math"
 	"slices"
 )
 
 // Options describe a Log's reader and its command's terminal.
 type Options struct {
-	// Limit is the largest room that Read will get, in UTF-16 units. Above 1<<20, lines are not counted.
+	// Limit is the largest room that Read will get, in UTF-16 units.
 	Limit int
+	// MaxLines is the most lines of a View. 0 stands for 9900, or for no bound if Limit is above 1<<20.
+	MaxLines int
 	// Rows and Columns of 0 stand for the usual size.
 	Rows, Columns int
 }
@@ -24,6 +27,7 @@ type Options struct {
 // A Log is the output of one command. Its memory is bounded by its Options.
 type Log struct {
 	limit    int
+	maxLines int
 	record   record
 	decoder  decoder
 	terminal terminal
@@ -37,12 +41,24 @@ type Log struct {
 	verbatim verbatim
 	unread   bool
 	escaped  bool
+
+	hasNews   bool           // text has come since the last News or Read
+	toldLines map[string]int // the lines that the last News saw, and that could still change
 }
 
 // NewLog returns an empty Log, which touches the disk only once it has much to keep or a path to give.
 func NewLog(store *Store, options Options) *Log {
 	limit := max(options.Limit, 0)
+	maxLines := options.MaxLines
+	switch {
+	case maxLines > 0:
+	case limit > maxCountedLimit:
+		maxLines = math.MaxInt32
+	default:
+		maxLines = defaultMaxLines
+	}
 	return &Log{
+		maxLines: maxLines,
 		limit:    limit,
 		record:   record{store: store},
 		terminal: newTerminal(options.Rows, options.Columns, limit),
@@ -75,6 +91,9 @@ func (l *Log) LastLine() string { return l.terminal.cursorLine() }
 
 // IsScreen reports whether a full-screen program is showing.
 func (l *Log) IsScreen() bool { return l.terminal.isScreen() }
+
+// ForgetScreen makes the next Read give the whole screen, even if the reader has seen some or all of it.
+func (l *Log) ForgetScreen() { l.terminal.shown = "" }
 
 // Save brings the Log's file up to date and returns its path, or "" if there can be no file.
 // A file grows only in Save, Read and Close, so a command that prints its own file comes to its end.
@@ -124,7 +143,9 @@ func (l *Log) printed(p []byte) {
 }
 
 func (l *Log) text(p []byte) {
-	l.unread = l.unread || len(bytes.TrimLeft(p, " \t\n\v\f")) > 0
+	if !l.hasNews && len(bytes.TrimLeft(p, blanks)) > 0 {
+		l.unread, l.hasNews = true, true
+	}
 	l.verbatim.text(p)
 	if l.finder.pattern != nil {
 		l.finder.text(p)

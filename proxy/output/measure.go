@@ -9,6 +9,9 @@ import (
 // bytesPerUnit is the most UTF-8 bytes that one UTF-16 unit can take.
 const bytesPerUnit = 3
 
+// blanks are the characters that show nothing.
+const blanks = " \t\n\v\f"
+
 var lineBreak = []byte{'\n'}
 
 // Units returns text's length as the harness counts it, in UTF-16 units.
@@ -21,6 +24,16 @@ func Units(text string) int {
 }
 
 func lines(text []byte) int { return bytes.Count(text, lineBreak) }
+
+// filledLines counts the lines that are not blank.
+func filledLines(text []byte) (count int) {
+	for line := range bytes.Lines(text) {
+		if line[0] > ' ' || len(bytes.TrimLeft(line, blanks)) > 0 {
+			count++
+		}
+	}
+	return count
+}
 
 // endsLine reports whether what follows text starts a line.
 func endsLine(text []byte) bool { return len(text) == 0 || text[len(text)-1] == '\n' }

@@ -2,15 +2,14 @@ package output
 
 import (
 	"bytes"
-	"math"
 	"slices"
 	"strings"
 )
 
 const (
-	// maxLines is a little under the harness's scrollback, past which it drops a result's start.
-	maxLines = 9900
-	// maxCountedLimit is the largest Limit at which maxLines applies.
+	// defaultMaxLines is a little under the harness's scrollback, past which it drops a result's start.
+	defaultMaxLines = 9900
+	// maxCountedLimit is the largest Limit at which defaultMaxLines applies.
 	maxCountedLimit = 1 << 20
 	// reserve leaves room for the harness's status line, in text that had to be cut anyway.
 	reserve = 40
@@ -56,10 +55,7 @@ func (l *Log) Read(room int, running bool, describe func(Omission) string) View 
 		l.releaseCR()
 		l.decoder.finish(l)
 	}
-	d := draft{record: &l.record, describe: describe, room: size{max(0, min(room, l.limit)), maxLines}}
-	if l.limit > maxCountedLimit {
-		d.room.lines = math.MaxInt32
-	}
+	d := draft{record: &l.record, describe: describe, room: size{max(0, min(room, l.limit)), l.maxLines}}
 	t := &l.terminal
 	t.catchUp()
 	if running && t.isScreen() {
@@ -71,6 +67,7 @@ func (l *Log) Read(room int, running bool, describe func(Omission) string) View 
 	d.history, d.changes, d.escaped = t.history.take(), t.changes, l.escaped
 	d.verbatim, d.hasVerbatim = l.verbatim.take()
 	t.changes, l.escaped, l.unread = changes{}, false, false
+	l.hasNews, l.toldLines = false, nil
 
 	view := View{Text: string(d.compose()), Cut: d.cut}
 	if d.path != "" && strings.Contains(view.Text, d.path) {
