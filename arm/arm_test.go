@@ -105,7 +105,7 @@ func TestParseVariables(t *testing.T) {
 }
 
 func FuzzCheckpoint(f *testing.F) {
-	f.Add([]byte("/\x001\x00/\x001\x00a\x00posix\x00extglob\x000022\n\x00[2]+  12 Running  sleep 1 &\n\x00alias a='b'\n\x00a=1\n"))
+	f.Add([]byte("/\x001\x00/\x001\x00a\x00posix\x00extglob\x000022\n\x0012\n\x00[2]+  12 Running  sleep 1 &\n\x00alias a='b'\n\x00a=1\n"))
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		if c := ParseCheckpoint(raw); c != nil && len(c.MissingFrom(c)) > 0 {
 			t.Errorf("%q lacks what it has", raw)
@@ -133,5 +133,14 @@ func TestOwnFunctionsAreLeftOut(t *testing.T) {
 	const export = "declare -fx f\n"
 	if got, names := parseFunctions(own + users + own + export); strings.Join(got, "") != users+export || !slices.Equal(names, []string{"f()", "exit()"}) {
 		t.Errorf("got %q, named %q", got, names)
+	}
+}
+
+func TestJobsComeOnlyFromTheListOfIds(t *testing.T) {
+	const listing = "[1]-    12 Running                 cat <<E &\n[1]  1  2  3\n[2]+  77 a  b\nE\n\n" +
+		"[3]+    14 Running                 yes\n        15                       | cat &  (wd: /a)\n"
+	want := []BackgroundJob{{1, 12, "cat <<E &\n[1]  1  2  3\n[2]+  77 a  b\nE"}, {3, 14, "yes | cat"}}
+	if got := parseJobs("12\n14\n", listing); !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }

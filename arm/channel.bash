@@ -188,6 +188,8 @@ __dshell_checkpoint() {
   builtin umask
   builtin ulimit -S -c -d -f -n -s -t -u -v
   builtin printf '\0'
+  builtin jobs -p
+  builtin printf '\0'
   builtin jobs -l
   builtin printf '\0'
   builtin alias -p

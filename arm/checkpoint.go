@@ -27,12 +27,6 @@ type Checkpoint struct {
 	functions        []string
 }
 
-// A BackgroundJob is an entry of a shell's job table.
-type BackgroundJob struct {
-	Number, PID int
-	Text        string
-}
-
 // StandsFor returns the id of the job that j is a stand-in for, or 0.
 func (j BackgroundJob) StandsFor() (pid int) {
 	_, _ = fmt.Sscanf(j.Text, "dshell_stand_in %d", &pid)
@@ -74,17 +68,17 @@ func ParseCheckpoint(raw []byte) *Checkpoint {
 		}
 		*list, fields = fields[1:1+n], fields[1+n:]
 	}
-	if len(fields) != 6 {
+	if len(fields) != 7 {
 		return nil
 	}
-	c.setOptions, c.limits, c.Jobs = strings.Split(fields[0], ":"), fields[2], parseJobs(fields[3])
+	c.setOptions, c.limits, c.Jobs = strings.Split(fields[0], ":"), fields[2], parseJobs(fields[3], fields[4])
 	c.shoptOptions = slices.DeleteFunc(strings.Fields(strings.ReplaceAll(fields[1], ":", " ")), func(word string) bool { return word == "on" })
-	for text := fields[4]; text != ""; {
+	for text := fields[5]; text != ""; {
 		var statement string
 		statement, text = cutStatement(text)
 		c.aliasesAndTraps = append(c.aliasesAndTraps, statement)
 	}
-	variables, functions := parseVariables(fields[5])
+	variables, functions := parseVariables(fields[6])
 	for _, v := range variables {
 		if v.name == "__dshell_redirected" {
 			c.Redirected = strings.ContainsAny(v.statement, "123456789")
@@ -101,21 +95,11 @@ func KeepsStreams(fd int) bool {
 	return slices.Contains([]int{231, 232, 233, 57, 58, 59, 27, 28, 29}, fd)
 }
 
-var patterns = sync.OnceValue(func() (p struct{ job, variable, limit *regexp.Regexp }) {
-	p.job = regexp.MustCompile(`(?m)^\[(\d+)\][-+ ] +(\d+) .*?  +(.*?)( &)?(  \(wd: .*)?$`)
+var patterns = sync.OnceValue(func() (p struct{ variable, limit *regexp.Regexp }) {
 	p.variable = regexp.MustCompile(`^(?:(?:declare|export|readonly) (?:-\S+ )*)?([A-Za-z_]\w*)(?:=|\n|$)`)
 	p.limit = regexp.MustCompile(`(-\w)\) (\w+)`)
 	return p
 })
-
-func parseJobs(listing string) (jobs []BackgroundJob) {
-	for _, match := range patterns().job.FindAllStringSubmatch(listing, -1) {
-		number, _ := strconv.Atoi(match[1])
-		pid, _ := strconv.Atoi(match[2])
-		jobs = append(jobs, BackgroundJob{number, pid, match[3]})
-	}
-	return jobs
-}
 
 // parseVariables returns the variables that start text, and the rest of text.
 func parseVariables(text string) (variables []variable, rest string) {

@@ -41,9 +41,10 @@ func (s *Session) startBash(argv []string, attach bool) (*bash, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.family.Add(pid)
 	b := &bash{pid: pid, streams: streams, terminal: streams.Modes().Terminal, Shell: shell.New(shell.Config{
 		PID: pid, Token: s.token, Arm: config.Arm, Prompt: config.Prompt,
-		Terminal: streams, Processes: processes{}, NewLog: s.newLog, Now: time.Now,
+		Terminal: streams, Processes: processes{&s.family}, NewLog: s.newLog, Now: time.Now,
 		OpenChannel: func() (shell.Channel, error) { return inner.OpenChannel(options) },
 	})}
 	s.shells = append(s.shells, b)
@@ -141,17 +142,17 @@ func (s *Session) await(ctx context.Context, b *bash, done func() bool) bool {
 }
 
 // processes is the real shell.Processes.
-type processes struct{}
+type processes struct{ family *probe.Family }
 
 func onThisSystem(target probe.Target) probe.Target {
 	target.Portable = portable
 	return target
 }
 
-func (processes) Mark(t probe.Target) probe.Mark            { return onThisSystem(t).Mark() }
-func (processes) Inspect(t probe.Target) probe.JobState     { return onThisSystem(t).Inspect() }
-func (processes) Started(t probe.Target) []int              { return onThisSystem(t).Started() }
-func (processes) Kill(target int, sig syscall.Signal) error { return syscall.Kill(target, sig) }
+func (processes) Mark(t probe.Target) probe.Mark              { return onThisSystem(t).Mark() }
+func (processes) Inspect(t probe.Target) probe.JobState       { return onThisSystem(t).Inspect() }
+func (processes) Started(t probe.Target) []int                { return onThisSystem(t).Started() }
+func (p processes) Kill(target int, sig syscall.Signal) error { return p.family.Signal(target, sig) }
 
 func (processes) ForegroundTargets(t probe.Target) ([]int, bool) {
 	return onThisSystem(t).ForegroundTargets()

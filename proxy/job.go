@@ -126,7 +126,7 @@ func (j *Job) report(ctx context.Context) (result Result) {
 			j.conclude(ctx)
 		}
 		result = *j.result
-		s.current.passOnKills()
+		s.current.passOnKills(&s.family)
 	}
 	result.Takeover, j.takeover = j.takeover, nil
 	return result

@@ -19,7 +19,7 @@ const (
 
 // tidy does what nobody waits for, before a command.
 func (s *Session) tidy() {
-	s.current.passOnKills()
+	s.current.passOnKills(&s.family)
 	for _, job := range s.jobs {
 		if job.saved {
 			job.command.Log.Save() // the command may be about to read it
@@ -72,6 +72,7 @@ func (s *Session) forget(b *bash) {
 	s.keepBackground(b.Background())
 	b.Close()
 	b.streams.Close()
+	s.family.Remove(b.pid)
 	s.shells = slices.DeleteFunc(s.shells, func(other *bash) bool { return other == b })
 	if s.config.Reaped != nil {
 		s.config.Reaped(b.pid)
@@ -87,7 +88,7 @@ func (s *Session) Close() {
 		for _, b := range s.shells {
 			if !b.Dead() {
 				sessions, living = append(sessions, b.pid), append(living, b.pid)
-			} else if syscall.Kill(b.pid, 0) == syscall.ESRCH { // else a stranger has its id by now
+			} else if !probe.Exists(b.pid) { // else a stranger has its id by now
 				sessions = append(sessions, b.pid)
 			}
 		}
@@ -97,7 +98,7 @@ func (s *Session) Close() {
 		}
 		s.lock.Unlock()
 
-		EndSessions(sessions, living)
+		EndSessions(&s.family, sessions, living)
 
 		s.lock.Lock()
 		defer s.lock.Unlock()
@@ -110,15 +111,15 @@ func (s *Session) Close() {
 }
 
 // endPrograms ends all processes in the sessions but the given shells, and lets those reap their children.
-func endPrograms(sessions, shells []int) {
-	signalAll(shells, arm.AbortSignal) // else a command would go on to its next step
+func endPrograms(family *probe.Family, sessions, shells []int) {
+	signalAll(family, shells, arm.AbortSignal) // else a command would go on to its next step
 	programs := func() []int {
 		return slices.DeleteFunc(probe.Members(sessions...), func(pid int) bool { return slices.Contains(shells, pid) })
 	}
 	members := programs()
-	signalAll(members, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGCONT)
+	signalAll(family, members, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGCONT)
 	if !awaitEnd(func() bool { return len(programs()) == 0 }, closeGrace) {
-		signalAll(slices.Concat(members, programs()), syscall.SIGKILL)
+		signalAll(family, slices.Concat(members, programs()), syscall.SIGKILL)
 	}
 	if len(shells) > 0 {
 		awaitEnd(func() bool { return allReaped(members) }, closeGrace/10)
@@ -126,26 +127,26 @@ func endPrograms(sessions, shells []int) {
 }
 
 // EndSessions ends all processes in the sessions, and then the given shells.
-func EndSessions(sessions, shells []int) {
-	endPrograms(sessions, shells)
-	signalAll(shells, syscall.SIGHUP)
+func EndSessions(family *probe.Family, sessions, shells []int) {
+	endPrograms(family, sessions, shells)
+	signalAll(family, shells, syscall.SIGHUP)
 	if !awaitEnd(func() bool { return allReaped(shells) }, closeGrace) {
-		signalAll(shells, syscall.SIGKILL)
+		signalAll(family, shells, syscall.SIGKILL)
 		awaitEnd(func() bool { return allReaped(shells) }, closeGrace)
 	}
-	signalAll(probe.Members(sessions...), syscall.SIGKILL)
+	signalAll(family, probe.Members(sessions...), syscall.SIGKILL)
 }
 
-func signalAll(processes []int, signals ...syscall.Signal) {
+func signalAll(family *probe.Family, processes []int, signals ...syscall.Signal) {
 	for _, signal := range signals {
 		for _, pid := range processes {
-			_ = syscall.Kill(pid, signal) // it may have ended
+			_ = family.Signal(pid, signal) // it may have ended
 		}
 	}
 }
 
 func allReaped(processes []int) bool {
-	return !slices.ContainsFunc(processes, func(pid int) bool { return syscall.Kill(pid, 0) == nil })
+	return !slices.ContainsFunc(processes, probe.Exists)
 }
 
 func awaitEnd(ended func() bool, limit time.Duration) bool {

@@ -70,6 +70,7 @@ type Session struct {
 	config  Config
 	token   string
 	store   *output.Store
+	family  probe.Family
 	done    chan struct{}
 	release func() bool // stops watching the context
 

@@ -66,7 +66,7 @@ func (s *Session) succeed(ctx context.Context) (*Takeover, error) {
 	}
 	s.current = b
 	if checkpoint != nil {
-		inherited := old.handOverJobs(checkpoint)
+		inherited := old.handOverJobs(checkpoint, &s.family)
 		restore := &shell.Command{Text: checkpoint.Restore(s.config.Env, s.token), Log: s.newLog()}
 		defer restore.Log.Close()
 		s.event(b, func() { b.Run(restore) })
@@ -116,7 +116,7 @@ func sameFile(a, b string) bool {
 }
 
 // handOverJobs leaves in the checkpoint the background jobs that still run, with the real ones in place of b's stand-ins.
-func (b *bash) handOverJobs(checkpoint *arm.Checkpoint) (inherited []standIn) {
+func (b *bash) handOverJobs(checkpoint *arm.Checkpoint, family *probe.Family) (inherited []standIn) {
 	jobs := checkpoint.Jobs
 	checkpoint.Jobs = nil
 	for _, job := range jobs {
@@ -124,9 +124,9 @@ func (b *bash) handOverJobs(checkpoint *arm.Checkpoint) (inherited []standIn) {
 		if i := slices.IndexFunc(b.standIns, func(old standIn) bool { return old.pid == job.PID }); i >= 0 {
 			next = b.standIns[i]
 			next.real.Number = job.Number
-			_ = syscall.Kill(-job.PID, syscall.SIGKILL)
+			_ = family.Signal(-job.PID, syscall.SIGKILL)
 		}
-		if syscall.Kill(-next.real.PID, 0) == nil || syscall.Kill(next.real.PID, 0) == nil {
+		if family.Signal(-next.real.PID, 0) == nil || family.Signal(next.real.PID, 0) == nil {
 			inherited, checkpoint.Jobs = append(inherited, next), append(checkpoint.Jobs, next.real)
 		}
 	}
@@ -145,11 +145,11 @@ func (b *bash) takeOverJobs(inherited []standIn, restored *arm.Checkpoint) {
 }
 
 // passOnKills kills each job whose stand-in is gone, since KILL is the one signal that a stand-in cannot pass on.
-func (b *bash) passOnKills() {
+func (b *bash) passOnKills(family *probe.Family) {
 	b.standIns = slices.DeleteFunc(b.standIns, func(job standIn) bool {
-		gone := syscall.Kill(job.pid, 0) != nil
-		if session, _ := unix.Getsid(job.real.PID); gone && session == job.session && syscall.Kill(-job.real.PID, syscall.SIGKILL) != nil {
-			_ = syscall.Kill(job.real.PID, syscall.SIGKILL)
+		gone := family.Signal(job.pid, 0) != nil
+		if session, _ := unix.Getsid(job.real.PID); gone && session == job.session && family.Signal(-job.real.PID, syscall.SIGKILL) != nil {
+			_ = family.Signal(job.real.PID, syscall.SIGKILL)
 		}
 		return gone
 	})

@@ -21,6 +21,7 @@ import (
 	"dshell/proxy"
 	"dshell/proxy/inner"
 	"dshell/proxy/output"
+	"dshell/proxy/probe"
 )
 
 // Variable is set in the keeper's environment. A program that uses a Keeper must then call Main.
@@ -134,19 +135,22 @@ func (k *Keeper) Dismiss() {
 // Main is the keeper's main function. Each line of its input is a shell's id, the negative of that, or a quoted folder.
 func Main() {
 	signal.Ignore(syscall.SIGTERM, syscall.SIGHUP)
+	var family probe.Family
 	var shells []int
 	var folders []string
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		if folder, err := strconv.Unquote(lines.Text()); err == nil {
 			folders = append(folders, folder)
 		} else if pid, _ := strconv.Atoi(lines.Text()); pid > 1 {
+			family.Add(pid)
 			shells = append(shells, pid)
 		} else {
+			family.Remove(-pid)
 			shells = slices.DeleteFunc(shells, func(other int) bool { return other == -pid })
 		}
 	}
 	if len(shells) > 0 {
-		proxy.EndSessions(shells, shells)
+		proxy.EndSessions(&family, shells, shells)
 	}
 	for _, folder := range folders {
 		_ = os.RemoveAll(folder) // nobody is left to tell
