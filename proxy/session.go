@@ -50,6 +50,8 @@ type Config struct {
 	Lenders string
 	// MaxRead is the most that Job.Read will be asked for, in UTF-16 units; 0 for 16,000.
 	MaxRead int
+	// MaxLines is the most lines that Job.Read gives; 0 for what the harness keeps.
+	MaxLines int
 
 	// Show, if set, leaves bash at its terminal until the first command, and takes the output that is meant
 	// for somebody who uses Keys. It may block. Prompt is shown to them when a command ends.
@@ -220,7 +222,7 @@ func (s *Session) keepBackground(log *output.Log) {
 }
 
 func (s *Session) newLog() *output.Log {
-	return output.NewLog(s.store, output.Options{Limit: s.config.MaxRead, Rows: s.config.Rows, Columns: s.config.Columns})
+	return output.NewLog(s.store, output.Options{Limit: s.config.MaxRead, MaxLines: s.config.MaxLines, Rows: s.config.Rows, Columns: s.config.Columns})
 }
 
 // History returns what decides whether the shell that takes the next command would expand history. It waits until that is set up.

@@ -8,12 +8,12 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
-	"time"
 
 	"dshell/internal/bash"
 	"dshell/internal/findings"
 	"dshell/markers"
 	"dshell/proxy"
+	"dshell/proxy/calls"
 	"dshell/proxy/inner"
 	"dshell/proxy/keeper"
 	"dshell/proxy/mcp"
@@ -44,15 +44,9 @@ func runMCP(c *config) (int, error) {
 	defer guard.Dismiss()
 	guard.Start()
 	recorder := findings.NewRecorder(c.mode, c.log)
-	start := func() (*proxy.Session, error) {
-		session, err := proxy.Start(context.Background(), proxy.Config{
-			Argv: append([]string{path}, bash.DefaultArgs()...), Env: env, Arm: true, Lenders: findings.StateFolder(), MaxRead: c.calls.Room(),
-			Started: guard.Add, Reaped: guard.Remove, Fault: func(fault any) { recorder.Record(findings.OfFault(fault, time.Now())) },
-		})
-		if err == nil {
-			guard.AddFolders(session.Folders())
-		}
-		return session, err
+	start := func() (*calls.Handler, error) {
+		config := proxy.Config{Argv: append([]string{path}, bash.DefaultArgs()...), Env: env, Arm: true}
+		return calls.Start(config, c.calls, &guard, recorder.Record)
 	}
 	// A read that holds a thread would cost each call a hand-over.
 	in, err := inner.Duplicate(0)
@@ -60,7 +54,7 @@ func runMCP(c *config) (int, error) {
 		return 0, err
 	}
 	out := inner.Pollable(1)
-	err = mcp.Serve(ctx, inner.Pollable(in), out, mcp.Options{Version: buildVersion(), Calls: c.calls, Start: start, Record: recorder.Record})
+	err = mcp.Serve(ctx, inner.Pollable(in), out, mcp.Options{Version: buildVersion(), Start: start})
 	_, _ = syscall.SetNonblock(0, false), syscall.SetNonblock(1, false) // they may be a terminal's
 	runtime.KeepAlive(out)
 	return 0, err

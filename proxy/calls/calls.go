@@ -6,6 +6,7 @@
 package calls
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -30,6 +31,7 @@ type Options struct {
 	Arm        bool
 	Tool       bool // answer histexpand_check
 	MaxOutput  int
+	MaxLines   int // of a command's output in one reply; 0 for what the harness keeps
 	YieldAfter time.Duration
 }
 
@@ -53,11 +55,6 @@ type Handler struct {
 	statuses map[int]int // of jobs whose end has been told
 }
 
-// New returns a Handler that tells record of each call's start and end.
-func New(session *proxy.Session, options Options, record func(findings.Record)) *Handler {
-	return &Handler{session: session, options: options, record: record, statuses: map[int]int{}}
-}
-
 // A Request is one tool call.
 type Request struct {
 	// Call has the command, and the line that plain bash would have had to read.
@@ -66,6 +63,10 @@ type Request struct {
 	Err error
 	// Note starts the reply.
 	Note string
+	// Folder, if set, is where the shell changes to before the command.
+	Folder string
+	// YieldAfter, if not 0, replaces the operator's setting.
+	YieldAfter time.Duration
 }
 
 // A call is a Request on its way to its Reply.
@@ -73,6 +74,7 @@ type call struct {
 	*Handler
 	reply
 	record    findings.Record
+	folder    string    // to change to before the command
 	deadline  time.Time // zero for none
 	cancelled bool      // so the reply may go unread
 
@@ -84,8 +86,9 @@ type call struct {
 func (h *Handler) Do(ctx context.Context, request Request, answer func(Reply)) {
 	h.calls++
 	c := &call{Handler: h, reply: reply{room: h.options.Room()}, record: findings.Begin(request.Call.Command, time.Now())}
-	if c.record.Call = h.calls; h.options.YieldAfter > 0 {
-		c.deadline = c.record.Time.Add(h.options.YieldAfter)
+	c.record.Call, c.folder = h.calls, request.Folder
+	if yieldAfter := cmp.Or(request.YieldAfter, h.options.YieldAfter); yieldAfter > 0 {
+		c.deadline = c.record.Time.Add(yieldAfter)
 	}
 	c.dispatch(ctx, request)
 	c.Text = c.text.String()

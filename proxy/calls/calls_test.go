@@ -7,6 +7,7 @@ import (
 
 	"dshell/internal/findings"
 	"dshell/proxy"
+	"dshell/proxy/keeper"
 	"dshell/wrapper"
 )
 
@@ -73,19 +74,18 @@ func TestKeyBytes(t *testing.T) {
 }
 
 func TestPanicEndsTheCall(t *testing.T) {
-	session, err := proxy.Start(t.Context(), proxy.Config{Argv: []string{"/bin/bash", "--norc", "-i"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer session.Close()
 	faults := 0
-	h := New(session, Options{MaxOutput: 999}, func(record findings.Record) {
+	h, err := Start(proxy.Config{Argv: []string{"/bin/bash", "--norc", "-i"}}, Options{MaxOutput: 999}, new(keeper.Keeper), func(record findings.Record) {
 		if record.Fault != "" {
 			faults++
 		} else if record.Outcome == findings.Started && record.Call == 1 {
 			panic("defect")
 		}
 	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer h.Session().Close()
 	var replies []Reply
 	for _, command := range []string{"read -p 'Go? '", "echo next"} {
 		h.Do(t.Context(), Request{Call: wrapper.Call{Command: command}}, func(reply Reply) { replies = append(replies, reply) })

@@ -3,6 +3,7 @@ package calls
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"dshell/proxy"
@@ -18,7 +19,17 @@ func (c *call) run(ctx context.Context, line wrapper.Call) {
 		return
 	}
 	c.tellBackground()
-	job, err := c.session.Run(ctx, line.Command)
+	if c.folder != "" {
+		c.runCommand(ctx, `\cd -- '`+strings.ReplaceAll(c.folder, "'", `'\''`)+"'")
+		if c.State != proxy.Exited || c.Status != 0 {
+			return
+		}
+	}
+	c.runCommand(ctx, line.Command)
+}
+
+func (c *call) runCommand(ctx context.Context, command string) {
+	job, err := c.session.Run(ctx, command)
 	switch {
 	case errors.Is(err, proxy.ErrEnded):
 		c.SessionOver = true
@@ -30,7 +41,7 @@ func (c *call) run(ctx context.Context, line wrapper.Call) {
 		if c.cancelled = ctx.Err() != nil; c.cancelled && result.State != proxy.Exited {
 			result = c.interrupt(ctx, job, result.Takeover)
 		}
-		c.tell(job, result, line.Command)
+		c.tell(job, result, command)
 	}
 }
 

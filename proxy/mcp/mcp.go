@@ -13,7 +13,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"dshell/internal/findings"
 	"dshell/proxy"
 	"dshell/proxy/calls"
 	"dshell/wrapper"
@@ -45,10 +44,8 @@ type structured struct {
 // Options say what to serve.
 type Options struct {
 	Version string
-	Calls   calls.Options
 	// Start starts a session: the first, and another whenever one has ended.
-	Start  func() (*proxy.Session, error)
-	Record func(findings.Record)
+	Start func() (*calls.Handler, error)
 }
 
 type server struct {
@@ -84,9 +81,9 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options
 }
 
 func (s *server) start() error {
-	session, err := s.Start()
+	handler, err := s.Start()
 	if err == nil {
-		s.session, s.handler = session, calls.New(session, s.Calls, s.Record)
+		s.session, s.handler = handler.Session(), handler
 	}
 	return err
 }

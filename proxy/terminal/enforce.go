@@ -35,10 +35,6 @@ type enforcer struct {
 	calls      sync.WaitGroup
 }
 
-func newEnforcer(l *link, options calls.Options, record func(findings.Record)) *enforcer {
-	return &enforcer{link: l, handler: calls.New(l.session, options, record), record: record, armed: options.Arm}
-}
-
 func (e *enforcer) output(p []byte) { e.passOutput(p) }
 
 func (e *enforcer) input(p []byte) {

@@ -4,7 +4,6 @@
 package terminal
 
 import (
-	"context"
 	"os"
 	"os/signal"
 	"strings"
@@ -54,9 +53,8 @@ func Run(options Options) (syscall.WaitStatus, error) {
 	recorder := findings.NewRecorder("enforce", options.Log)
 	l := &link{outer: outer, prompt: os.Getenv("PS1"), harness: strings.Contains(os.Getenv("PROMPT_COMMAND"), "]133;D;")}
 	config := proxy.Config{
-		Argv: options.Argv, Env: os.Environ(), Arm: options.Calls.Arm, Settings: inner.SettingsOf(outer.in), Lenders: findings.StateFolder(),
-		MaxRead: options.Calls.Room(), Show: l.show, Prompt: l.prompt, ForPerson: !l.harness,
-		Fault: func(fault any) { recorder.Record(findings.OfFault(fault, time.Now())) },
+		Argv: options.Argv, Env: os.Environ(), Arm: options.Calls.Arm, Settings: inner.SettingsOf(outer.in),
+		Show: l.show, Prompt: l.prompt, ForPerson: !l.harness,
 	}
 	if config.Rows, config.Columns = outer.size(); l.harness && !options.Report {
 		// Bash would cut the user's history file to 500 lines as it starts. Nested shells inherit this too.
@@ -67,11 +65,12 @@ func Run(options Options) (syscall.WaitStatus, error) {
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTSTP, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGWINCH)
 
 	var guard keeper.Keeper
-	config.Started, config.Reaped = guard.Add, guard.Remove
 	l.lock.Lock()
-	if l.session, err = proxy.Start(context.Background(), config); err != nil {
+	handler, err := calls.Start(config, options.Calls, &guard, recorder.Record)
+	if err != nil {
 		return 0, err
 	}
+	l.session = handler.Session()
 	defer guard.Dismiss()
 	defer l.session.Close()
 	outer.take()
@@ -80,11 +79,10 @@ func Run(options Options) (syscall.WaitStatus, error) {
 		recorder.Mode = "report"
 		l.mode = newReporter(l, options, recorder.Record)
 	} else {
-		l.mode = newEnforcer(l, options.Calls, recorder.Record)
+		l.mode = &enforcer{link: l, handler: handler, record: recorder.Record, armed: options.Calls.Arm}
 	}
 	l.lock.Unlock()
 
-	guard.AddFolders(l.session.Folders())
 	l.serve(signals, guard.Start())
 	l.session.Close()
 	l.mode.finish()

@@ -1,0 +1,27 @@
+package calls
+
+import (
+	"context"
+	"time"
+
+	"dshell/internal/findings"
+	"dshell/proxy"
+	"dshell/proxy/keeper"
+)
+
+// Start starts a session and returns its Handler. It fills in the parts of config that every front end sets alike.
+// The keeper cleans up after the session if dshell is killed, and record is told of each call's start and end.
+func Start(config proxy.Config, options Options, guard *keeper.Keeper, record func(findings.Record)) (*Handler, error) {
+	config.Lenders, config.MaxRead, config.MaxLines = findings.StateFolder(), options.Room(), options.MaxLines
+	config.Started, config.Reaped = guard.Add, guard.Remove
+	config.Fault = func(fault any) { record(findings.OfFault(fault, time.Now())) }
+	session, err := proxy.Start(context.Background(), config)
+	if err != nil {
+		return nil, err
+	}
+	guard.AddFolders(session.Folders())
+	return &Handler{session: session, options: options, record: record, statuses: map[int]int{}}, nil
+}
+
+// Session returns the session, which the caller closes.
+func (h *Handler) Session() *proxy.Session { return h.session }
