@@ -2,6 +2,8 @@ package probe
 
 import (
 	"encoding/binary"
+	"fmt"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -63,6 +65,7 @@ func openFilesOf(pid int) openFiles {
 		if fd.flavor != socketInfo {
 			continue
 		}
+		files.hasSocket = files.hasSocket || fd.number > 2
 		info := procInfo(aboutDescriptor, pid, socketInfo, fd.number, descriptorInfoSize)
 		if len(info) < tcpState+4 {
 			continue
@@ -76,3 +79,20 @@ func openFilesOf(pid int) openFiles {
 	}
 	return files
 }
+
+// readsPipe reports whether a process's standard input is a pipe.
+func readsPipe(pid int) bool { return slices.Contains(listDescriptors(pid), descriptor{0, pipeInfo}) }
+
+// getModes is the ioctl that reads a terminal's modes.
+const getModes = unix.TIOCGETA
+
+// terminalPath returns the path of a process's pseudo-terminal, or "".
+func terminalPath(p process) string {
+	if p.terminal == 0 {
+		return ""
+	}
+	return fmt.Sprintf("/dev/ttys%03d", unix.Minor(p.terminal))
+}
+
+// leadsToAnotherProcess is never asked, since macOS does not tell which descriptors a process waits for.
+func leadsToAnotherProcess(int, []int) bool { return false }

@@ -11,12 +11,14 @@ type input struct{ terminal, pipe uint64 }
 
 // An activity is what the threads of one process are doing.
 type activity struct {
-	waits       InputWait
-	stdin       Stdin
-	longTimeout bool
-	wakeups     uint64
-	running     bool
-	hasTimers   bool // a thread that does not read the input waits for a timer or a socket
+	waits        InputWait
+	stdin        Stdin
+	longTimeout  bool
+	wakeups      uint64
+	running      bool
+	hasTimers    bool  // a thread that does not read the input waits for a timer or a socket
+	awaitsSocket bool  // a thread that does not read the input waits for a socket
+	besideInput  []int // the descriptors of the wait that includes the input
 
 	// These describe the main thread.
 	plainRead bool          // it is in read(2) on the input
@@ -43,11 +45,17 @@ func (t Target) Inspect() JobState {
 	state := in.summarize(reader)
 	if leader, ok := j.innerTerminal(); ok && in.activity(reader).waits > No {
 		// It relays to a terminal of its own, as script and sudo do, so what runs there decides.
-		inner := Target{PID: leader.pid, Portable: t.Portable}.Inspect()
-		inner.Gone, inner.Unprompted = false, false
+		inner := Target{PID: leader.pid, Portable: t.Portable, viaTransparentTerminal: true}.Inspect()
+		inner.Gone, inner.Unprompted, inner.Filter = false, false, cmp.Or(state.Filter, inner.Filter)
 		inner.Stdin, inner.TimeLimit = state.Stdin, cmp.Or(inner.TimeLimit, state.TimeLimit)
 		inner.Serving = inner.Serving && state.TimeLimit == 0
 		return inner
+	}
+	if t.isInBackground(j.shell) || reader.stopped && t.Group != 0 {
+		state.Waits, state.Stdin, state.IsShell = No, NotOnStdin, false
+	}
+	if state.Waits > No && !state.IsShell && in.relays(reader) {
+		state.Waits, state.Relays = min(state.Waits, InputOrEvent), true
 	}
 	named := in.head()
 	if state.Waits > Unknown && !runsInlineScript(reader) || state.IsShell {
@@ -58,9 +66,10 @@ func (t Target) Inspect() JobState {
 		state.PID, state.TimeLimit, named = stopped.pid, j.timeLimit(stopped), stopped
 	}
 	if !state.Running || state.Waits == OnlyInput {
-		if server, ok := in.addServing(&state, reader); ok && !state.IsShell {
+		if server, ok := in.addServing(&state, reader); ok && !state.IsShell && !state.Stopped {
 			named = server
 		}
+		state.Serving = state.Serving && !state.Relays && !state.Stopped
 		state.Unprompted = state.Waits == Unknown && len(state.Ports) == 0 && in.mayReadUnprompted()
 	}
 	state.Program = programName(named)
@@ -99,7 +108,7 @@ func (in inspection) summarize(reader process) JobState {
 	reading := in.activity(reader)
 	state := JobState{
 		Waits: reading.waits, PID: reader.pid, LongTimeout: reading.longTimeout, Wakeups: reading.wakeups,
-		TimeLimit: in.timeLimit(reader),
+		TimeLimit: in.timeLimit(reader), Filter: in.withholdingFilter(),
 	}
 	ancestors := in.ancestors(reader)
 	for _, p := range in.foreground {
@@ -130,9 +139,13 @@ func (in inspection) summarize(reader process) JobState {
 	return state
 }
 
-// findStopped returns a descendant of the foreground that was stopped for using the terminal.
+// findStopped returns a process of the job that was stopped for using the terminal.
 func (in inspection) findStopped() (process, bool) {
-	for _, p := range slices.Backward(in.detached) {
+	candidates := in.detached
+	if in.Group != 0 {
+		candidates = in.all()
+	}
+	for _, p := range slices.Backward(candidates) {
 		if p.stopped && p.session == in.shell.session {
 			if doing := in.activity(p); doing.waits > No || doing.setsModes {
 				return p, true

@@ -1,6 +1,9 @@
 package probe
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A job is the processes of a shell's present command. Each list has parents first.
 type job struct {
@@ -18,6 +21,12 @@ type job struct {
 func (t Target) job() (job, bool) {
 	processes := readTable()
 	shell, found := processes.read(t.PID)
+	if t.Group != 0 {
+		if !found {
+			shell = process{pid: t.PID, session: t.PID} // a group can outlive the shell
+		}
+		return t.groupJob(shell, processes)
+	}
 	if !found {
 		return job{}, false
 	}
@@ -49,6 +58,36 @@ func (t Target) job() (job, bool) {
 	j.group = t.foregroundGroup(shell, descendants)
 	j.findForeground(descendants)
 	return j, true
+}
+
+// groupJob returns the job that Target.Group names, or false if none of its processes is left.
+func (t Target) groupJob(shell process, processes table) (job, bool) {
+	j := job{shell: shell, group: t.Group, byPID: map[int]process{shell.pid: shell}}
+	members := processes.members(shell.session)
+	slices.SortStableFunc(members, olderFirst)
+	for _, root := range members {
+		// The shell's own group also holds what earlier commands have left.
+		if root.group != t.Group || root.pid == shell.pid || t.Group == shell.group && !t.Since.isNew(root) {
+			continue
+		}
+		for _, p := range processes.tree(root) {
+			if _, seen := j.byPID[p.pid]; seen {
+				continue
+			}
+			j.byPID[p.pid] = p
+			if p.group == t.Group {
+				j.foreground = append(j.foreground, p)
+			} else {
+				j.detached = append(j.detached, p)
+			}
+		}
+	}
+	return j, len(j.foreground) > 0
+}
+
+// isInBackground reports whether the target is a group that the terminal would stop for reading.
+func (t Target) isInBackground(shell process) bool {
+	return t.Group != 0 && t.Pipe == 0 && t.Group != cmp.Or(max(shell.foreground, 0), t.ForegroundGroup)
 }
 
 func (t Target) foregroundGroup(shell process, descendants []process) int {

@@ -229,3 +229,80 @@ func BenchmarkInspect(b *testing.B) {
 		})
 	}
 }
+
+func TestGroup(t *testing.T) {
+	needs(t, true, "python3")
+	for _, way := range routes() {
+		s := startShell(t, true)
+		groupOf := func(command string) Target {
+			s.run(command + ` & echo "group $!"`)
+			target := s.target(way == portable, Mark{})
+			_, err := fmt.Sscan(regexp.MustCompile(`group (\d+)`).FindStringSubmatch(s.text())[1], &target.Group)
+			check(t, err)
+			return target
+		}
+		server, orphan := groupOf(httpServer+" >/dev/null"), groupOf("sh -c '"+httpServer+" >/dev/null &'")
+		reader, setter, sleeper := groupOf("sh -c 'cat; true'"), groupOf("stty raw"), groupOf("sleep 300")
+		s.send("read busy")
+		for _, target := range []Target{server, orphan} {
+			eventually(t, "it serves on one port", func() bool {
+				state := target.Inspect()
+				return state.Serving && !state.Occupied && state.Waits == No && state.Program == "http.server" && len(target.Ports()) == 1
+			})
+		}
+		for name, target := range map[string]Target{"cat": reader, "stty": setter} {
+			eventually(t, name+" is stopped", func() bool {
+				state := target.Inspect()
+				return state.Stopped && state.Waits == InputOrEvent && state.Program == name
+			})
+		}
+		if state := sleeper.Inspect(); state.Gone || state.Waits != No || state.Serving || len(state.Ports) > 0 {
+			t.Errorf("%s: a sleep is %+v", way, state)
+		}
+		check(t, syscall.Kill(sleeper.Group, syscall.SIGKILL))
+		eventually(t, "the group is gone", func() bool { return sleeper.Inspect().Gone })
+	}
+}
+
+func TestFilter(t *testing.T) {
+	for command, want := range map[string]string{
+		"sleep 900 | tail -3":             "tail",
+		"sleep 900 | grep x | sort | cat": "sort",
+		"sh -c 'sleep 900 | wc -l'":       "wc",
+		"sleep 900 | cat":                 "",
+		"sort | sleep 900":                "",
+		"echo 'sleep 900 | tail' >build.sh; sh build.sh; echo $?": "",
+	} {
+		t.Run(command, func(t *testing.T) {
+			eachShell(t, func(t *testing.T, s *testShell, isPortable bool) {
+				since := s.mark(isPortable)
+				s.send(command)
+				eventually(t, "the filter is "+want, func() bool {
+					target := s.target(isPortable, since)
+					state := target.Inspect()
+					return sleeps(target.Started()) == "900" && !state.Running && state.Filter == want
+				})
+			})
+		})
+	}
+}
+
+func TestRelays(t *testing.T) {
+	needs(t, true, "python3")
+	script, err := filepath.Abs("testdata/keys.py")
+	check(t, err)
+	for kind, relaysOn := range map[string]route{
+		"socket": linux | portable, "thread": linux | portable, "pipe": linux,
+		"keys": 0, "editor": 0, "own-pipe": 0, "own-socket": portable,
+	} {
+		s := startShell(t, true)
+		s.send("python3 " + script + " " + kind)
+		for _, way := range routes() {
+			eventually(t, fmt.Sprintf("%s is judged rightly on %s", kind, way), func() bool {
+				isReady := strings.Contains(s.text(), "ready")
+				state := s.target(way == portable, Mark{}).Inspect()
+				return isReady && state.Waits > No && state.Relays == (relaysOn&way != 0)
+			})
+		}
+	}
+}

@@ -14,12 +14,18 @@ type Target struct {
 	// ForegroundGroup is the terminal's foreground group, or 0 if that is unknown.
 	// It is used where the process table does not give one, as under gVisor.
 	ForegroundGroup int
+	// Group, if not 0, is a process group of the shell's session to describe in place of the foreground,
+	// such as a job that was started with &. The shell itself is never part of it.
+	Group int
 	// Pipe is the inode of the command's input, if that is not a terminal.
 	// There is then no foreground group, and the job is what has started since the mark.
 	Pipe  uint64
 	Since Mark
 	// Portable uses only what macOS supplies.
 	Portable bool
+
+	// viaTransparentTerminal is set for a terminal that a program such as sudo relays to.
+	viaTransparentTerminal bool
 }
 
 // An InputWait says whether a job is waiting for input.
@@ -45,16 +51,18 @@ const (
 
 // A JobState describes a shell's foreground job at one moment.
 type JobState struct {
-	Gone    bool // there is no such shell
+	Gone    bool // there is no such shell, or no process is left in Target.Group
 	Waits   InputWait
 	Stdin   Stdin
 	Program string // as a person would name it
+	Filter  string // the last stage of the pipeline that holds output back, such as "tail", or ""
 
 	// These describe the process that waits for input, or else the job's last.
 	PID         int
 	LongTimeout bool          // its wait has no timeout, or a long one
 	Wakeups     uint64        // changes whenever it runs
 	IsShell     bool          // it is a shell that reads its commands from the input
+	Relays      bool          // it passes keys to a terminal that is out of sight, as ssh does
 	Stopped     bool          // it was stopped for using the terminal from the background, so input cannot reach it
 	TimeLimit   time.Duration // what timeout(1) allows it, or 0
 

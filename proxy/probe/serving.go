@@ -24,8 +24,9 @@ type socket struct {
 
 // openFiles is what a process holds that bears on serving.
 type openFiles struct {
-	sockets []socket
-	watches bool // on files, which only Linux shows
+	sockets   []socket
+	hasSocket bool // of any kind, apart from the standard streams
+	watches   bool // on files, which only Linux shows
 }
 
 func (f openFiles) ports() []int {

@@ -45,9 +45,11 @@ func (t table) children(pid int) []process {
 			children = append(children, p)
 		}
 	}
-	slices.SortFunc(children, func(a, b process) int { return cmp.Or(cmp.Compare(a.start, b.start), a.pid-b.pid) })
+	slices.SortFunc(children, olderFirst)
 	return children
 }
+
+func olderFirst(a, b process) int { return cmp.Or(cmp.Compare(a.start, b.start), a.pid-b.pid) }
 
 // tree returns a process and its descendants, parents first.
 func (t table) tree(root process) []process {

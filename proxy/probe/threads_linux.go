@@ -61,6 +61,10 @@ func (a *activity) addThread(call blocked, in input, isMain bool) bool {
 	}
 	w := decode(call)
 	forInput, sockets := a.addDescriptors(call.pid, w.reads, in)
+	a.awaitsSocket = a.awaitsSocket || !forInput && len(sockets) > 0
+	if forInput {
+		a.besideInput = w.reads
+	}
 	if isMain {
 		a.sockets = sockets
 		a.plainRead = forInput && len(w.reads) == 1 && w.timeout == never

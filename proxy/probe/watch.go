@@ -9,6 +9,8 @@ import (
 const (
 	steadyBlocked = 100 * time.Millisecond
 	steadyPrompt  = 150 * time.Millisecond
+	// steadyRelayed is for a doubtful prompt from behind a relay, where only the text tells.
+	steadyRelayed = 600 * time.Millisecond
 	// steadyAmidWork is for a reader whose job may yet end by itself, and for a screen that is redrawn, such as top's.
 	steadyAmidWork = time.Second
 	// steadyIdle is for a server, and for a reader that gives no sign.
@@ -54,6 +56,7 @@ type Watch struct {
 	// HasServed makes it quicker to say that a job serves. That verdict sets it.
 	HasServed bool
 
+	began     time.Time // of the first state
 	last      JobState
 	waiting   period    // of waiting for input without computing
 	idle      period    // of doing nothing
@@ -70,6 +73,9 @@ type period struct {
 
 // Observe takes the job's next state.
 func (w *Watch) Observe(state JobState, clues Clues, now time.Time) Verdict {
+	if w.began.IsZero() {
+		w.began = now
+	}
 	prompt := promptIn(clues.LastLine)
 	if state.Waits == No && state.OnSocket && !state.Running && clues.Raw && (clues.Screen || prompt > noPrompt) {
 		// A daemon reads the terminal for it, as tmux's server and gpg's pinentry do.
@@ -147,6 +153,9 @@ func (w *Watch) asks(state JobState, clues Clues, prompt promptKind, now time.Ti
 
 // steadyFor returns how long the signs must last that a job asks, where the kernel does not settle it.
 func (w *Watch) steadyFor(state JobState, clues Clues, prompt promptKind) time.Duration {
+	if state.Relays {
+		return w.steadyBehindRelay(clues, prompt)
+	}
 	restsInRawMode := clues.Raw && (state.LongTimeout || state.Waits == Unknown)
 	steady := steadyPrompt
 	switch {
@@ -167,6 +176,22 @@ func (w *Watch) steadyFor(state JobState, clues Clues, prompt promptKind) time.D
 		return steadyDoubted
 	}
 	return steady
+}
+
+// steadyBehindRelay is steadyFor where the job's state is only the relay's, which always waits for keys.
+func (w *Watch) steadyBehindRelay(clues Clues, prompt promptKind) time.Duration {
+	isFresh := clues.LastOutput.After(w.began.Add(-steadyBlocked))
+	switch {
+	case w.Doubted && isFresh && prompt == clearPrompt:
+		return steadyRelayed
+	case w.Doubted:
+		return never
+	case prompt == clearPrompt, clues.Screen:
+		return steadyPrompt
+	case prompt == weakPrompt, unusualPrompt.MatchString(endOf(clues.LastLine)):
+		return steadyRelayed
+	}
+	return never
 }
 
 // Suspected returns for how long the job has looked as if it might wait, or forever if it does not.

@@ -6,6 +6,8 @@ import (
 )
 
 func TestWatch(t *testing.T) {
+	start := time.Unix(1000, 0)
+	relay := JobState{Waits: InputOrEvent, LongTimeout: true, Occupied: true, Relays: true}
 	for name, test := range map[string]struct {
 		state   JobState
 		clues   Clues
@@ -44,13 +46,20 @@ func TestWatch(t *testing.T) {
 		"silent on a pipe":                   {state: JobState{Waits: Unknown, Unprompted: true}, want: 3 * time.Second, verdict: SeemsToAsk},
 		"silent on a pipe, doubted":          {state: JobState{Waits: Unknown, Unprompted: true}, doubted: true, want: never},
 		"prompt on a pipe, doubted":          {state: JobState{Waits: Unknown, Unprompted: true}, clues: Clues{LastLine: "Name: "}, doubted: true, want: 5 * time.Second},
+		"relay at a prompt":                  {state: relay, clues: Clues{Raw: true, LastLine: "❯ "}, want: 150 * time.Millisecond},
+		"relay at an odd prompt":             {state: relay, clues: Clues{Raw: true, LastLine: "dev ⚡ "}, want: 600 * time.Millisecond},
+		"relay at a label":                   {state: relay, clues: Clues{Raw: true, LastLine: "Name: "}, want: 600 * time.Millisecond},
+		"silent relay":                       {state: relay, clues: Clues{Raw: true}, want: never},
+		"relay at work":                      {state: relay, clues: Clues{Raw: true, LastLine: "Building... "}, want: never},
+		"relay at an old prompt, doubted":    {state: relay, clues: Clues{Raw: true, LastLine: "$ "}, doubted: true, want: never},
+		"relay at a fresh prompt, doubted":   {state: relay, clues: Clues{Raw: true, LastLine: "$ ", LastOutput: start}, doubted: true, want: 600 * time.Millisecond},
 		"idle server":                        {state: JobState{Serving: true}, want: 3 * time.Second, verdict: Serves},
 		"server with shortcuts":              {state: JobState{Waits: OnlyInput, LongTimeout: true, Serving: true}, clues: Clues{Raw: true, Screen: true}, want: 3 * time.Second, verdict: Serves},
 		"server that prints":                 {state: JobState{Serving: true}, change: printing, want: never},
 		"server that computes":               {state: JobState{Serving: true}, change: computing, want: never},
 		"server that runs programs":          {state: JobState{Serving: true}, change: func(s *JobState, _ *Clues, _ time.Time) { s.Processes++ }, want: never},
 	} {
-		watch, start, got := Watch{Doubted: test.doubted}, time.Unix(1000, 0), never
+		watch, got := Watch{Doubted: test.doubted}, never
 		for age := time.Duration(0); age < 12*time.Second && got == never; age += 50 * time.Millisecond {
 			if test.change != nil {
 				test.change(&test.state, &test.clues, start.Add(age))

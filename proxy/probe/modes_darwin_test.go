@@ -1,5 +1,0 @@
-package probe
-
-import "golang.org/x/sys/unix"
-
-const getModes = unix.TIOCGETA
