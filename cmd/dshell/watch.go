@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -10,7 +9,6 @@ import (
 
 	"golang.org/x/term"
 
-	"dshell/internal/findings"
 	"dshell/internal/printable"
 	"dshell/internal/watch"
 )
@@ -37,19 +35,15 @@ func terminalWidth() int {
 }
 
 func watchLive(display *watch.Display) error {
-	path := findings.Socket()
-	if path == "" {
-		return errors.New("there is no state folder to listen in; set HOME or XDG_STATE_HOME")
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	listener, err := watch.Listen(path)
+	listener, err := watch.Listen()
 	if err != nil {
 		return err
 	}
 	display.Say("Watching every dshell of this user. Ctrl-C ends with a summary.")
 	display.Heading()
-	listener.Follow(ctx, display)
+	watch.Follow(ctx, listener, display)
 	display.Summary()
 	return listener.Close()
 }

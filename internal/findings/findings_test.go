@@ -2,6 +2,7 @@ package findings
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"dshell/histexpand"
+	"dshell/internal/socket"
 )
 
 func TestLogHoldsOnlyFindingsAndNoSecrets(t *testing.T) {
@@ -57,18 +59,24 @@ func TestAnswersAreNeverKept(t *testing.T) {
 }
 
 func TestReasonCannotQuoteAnAnswer(t *testing.T) {
-	watcher, err := os.Create(filepath.Join(t.TempDir(), "watcher"))
+	watcher, err := socket.ListenAlone(t.TempDir(), SocketName)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer watcher.Close()
-	recorder := Recorder{watcher: int(watcher.Fd())}
+	recorder := Recorder{Socket: watcher.Name()}
 	for _, command := range []string{"dshell_input $hunter2", "echo $shown"} {
 		record := Begin(command, time.Now())
 		record.Reason = "refused: " + command
 		recorder.Record(record)
 	}
-	if text, _ := os.ReadFile(watcher.Name()); bytes.Contains(text, []byte("hunter2")) || !bytes.Contains(text, []byte("refused: echo $shown")) {
+	shell, err := watcher.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer shell.Close()
+	_ = recorder.watcher.Close()
+	if text, _ := io.ReadAll(shell); bytes.Contains(text, []byte("hunter2")) || !bytes.Contains(text, []byte("refused: echo $shown")) {
 		t.Errorf("the watcher got %s", text)
 	}
 }

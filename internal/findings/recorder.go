@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"dshell/internal/socket"
 )
 
 // MaxLog is the size at which a log becomes FILE.1, which replaces the one before.
@@ -16,7 +18,8 @@ const MaxLog = 4 << 20
 
 // StateFolder returns dshell's folder under XDG_STATE_HOME, or "" if the user has no home.
 func StateFolder() string {
-	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
+	state := os.Getenv("XDG_STATE_HOME")
+	if filepath.IsAbs(state) {
 		return filepath.Join(state, "dshell")
 	}
 	home, err := os.UserHomeDir()
@@ -29,14 +32,18 @@ func StateFolder() string {
 // DefaultLog returns where report mode logs, or "".
 func DefaultLog() string { return inStateFolder("findings.jsonl") }
 
+// SocketName is the name of the watcher's socket in the state folder.
+const SocketName = "watch.sock"
+
 // Socket returns where a watcher listens, or "". Unlike /tmp, the state folder can be seen from every sandbox.
-func Socket() string { return inStateFolder("watch.sock") }
+func Socket() string { return inStateFolder(SocketName) }
 
 func inStateFolder(name string) string {
-	if folder := StateFolder(); folder != "" {
-		return filepath.Join(folder, name)
+	folder := StateFolder()
+	if folder == "" {
+		return ""
 	}
-	return ""
+	return filepath.Join(folder, name)
 }
 
 // A Recorder takes one shell's records. It never waits and never fails: what cannot be delivered is dropped.
@@ -45,7 +52,7 @@ type Recorder struct {
 	Log, Socket string // either may be empty
 
 	lock    sync.Mutex
-	watcher int // a descriptor, or 0
+	watcher *socket.Conn // nil while none listens
 }
 
 // NewRecorder returns a Recorder with a random name for its shell. A process id would not do, since each sandbox counts from 1.
@@ -61,12 +68,12 @@ func (r *Recorder) Record(record Record) {
 	if record.secret {
 		record.Designators, record.Reason = nil, "" // both quote the command
 	}
-	if r.watcher == 0 && r.Socket != "" {
+	if r.watcher == nil && r.Socket != "" {
 		r.watcher = dial(r.Socket)
 	}
-	if r.watcher != 0 {
+	if r.watcher != nil {
 		record.Folder, record.Reason = clip(record.Folder, maxFolder), clip(record.Reason, maxReason)
-		r.tell(encode(record))
+		r.send(encode(record))
 	}
 	if r.Log != "" && len(record.Hazards) > 0 && record.Outcome != Started {
 		record.Excerpt, record.Folder, record.Reason = "", "", ""
@@ -79,31 +86,26 @@ func encode(record Record) []byte {
 	return append(line, '\n')
 }
 
-func dial(path string) int {
+// dial returns nil if no watcher listens. That is the usual case, so it is found out with one system call.
+func dial(path string) *socket.Conn {
 	if unix.Access(path, unix.F_OK) != nil {
-		return 0
+		return nil
 	}
-	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
-	if err != nil {
-		return 0
-	}
-	unix.CloseOnExec(fd)
-	if unix.SetNonblock(fd, true) != nil || unix.Connect(fd, &unix.SockaddrUnix{Name: path}) != nil {
-		_ = unix.Close(fd)
-		return 0
-	}
-	return fd
+	watcher, _ := socket.Dial(path)
+	return watcher
 }
 
-func (r *Recorder) tell(line []byte) {
-	n, err := unix.Write(r.watcher, line)
+// send drops the line if the watcher has no room for it.
+func (r *Recorder) send(line []byte) {
+	n, err := r.watcher.TryWrite(line)
 	if n == len(line) || err == unix.EAGAIN {
 		return
 	}
 	// The watcher has gone, and another may have taken its place.
-	_ = unix.Close(r.watcher)
-	if r.watcher = dial(r.Socket); r.watcher != 0 {
-		_, _ = unix.Write(r.watcher, line)
+	_ = r.watcher.Close()
+	r.watcher = dial(r.Socket)
+	if r.watcher != nil {
+		_, _ = r.watcher.TryWrite(line)
 	}
 }
 

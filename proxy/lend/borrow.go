@@ -1,18 +1,21 @@
 package lend
 
 import (
+	"context"
 	"errors"
 	"os"
-	"slices"
-	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
+
+	"dshell/internal/socket"
 )
 
-// A borrower waits in turns, so that time in which the whole machine stood still is not held against a lender.
+// A borrower counts short waits in place of one long one, so that time in which the whole machine stood still
+// is not held against a lender.
 const (
-	turnMillis = 10
-	maxTurns   = 10
+	shortWait = 10 * time.Millisecond
+	maxWaits  = 10
 )
 
 // The errors of [Borrow].
@@ -21,56 +24,61 @@ var (
 	ErrNotLent  = errors.New("dshell lend is stuck, or has no terminal to spare")
 )
 
+// An answer has both ends of a terminal, or nils if the lender has refused.
+type answer struct{ master, slave *os.File }
+
 // Borrow returns a new PTY from any of the user's lenders in folder. As with pty.Open, both ends are
 // close-on-exec, and the terminal is nobody's controlling terminal and has no size. Closing both returns it.
 // Borrow fails at once if no lender runs, and after about 100 ms if all are stuck. It is safe for concurrent use.
 func Borrow(folder string) (master, slave *os.File, err error) {
-	var asked []unix.PollFd
-	defer func() {
-		for _, lender := range asked {
-			_ = unix.Close(int(lender.Fd))
-		}
-	}()
-	paths, err := socketPaths(folder), ErrNoLender
-	for turn := 0; turn < maxTurns; {
+	ctx, stopAsking := context.WithCancel(context.Background())
+	defer stopAsking()
+	answers, unanswered := make(chan answer), 0
+	paths, failure := socket.Find(folder, service), ErrNoLender
+	for waits := 0; waits < maxWaits; {
 		// One lender is enough as a rule. If it is slow, all the others are asked too.
-		for ; len(paths) > 0 && (len(asked) == 0 || turn > 0); paths = paths[1:] {
-			switch fd, problem := dial(paths[0]); problem {
-			case nil:
-				asked, err = append(asked, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}), ErrNotLent
-			case unix.EAGAIN: // its queue is full
-				err = ErrNotLent
+		for ; len(paths) > 0 && (unanswered == 0 || waits > 0); paths = paths[1:] {
+			lender, err := socket.Dial(paths[0])
+			if err == nil {
+				unanswered++
+				go awaitAnswer(ctx, lender, answers)
+			}
+			if err == nil || errors.Is(err, unix.EAGAIN) {
+				failure = ErrNotLent
 			}
 		}
-		if len(asked) == 0 {
+		if unanswered == 0 {
 			break
 		}
-		if _, problem := unix.Poll(asked, turnMillis); problem == unix.EINTR {
-			continue
+		select {
+		case got := <-answers:
+			if got.master != nil {
+				return got.master, got.slave, nil
+			}
+			unanswered--
+		case <-time.After(shortWait):
+			waits++
 		}
-		i := slices.IndexFunc(asked, func(lender unix.PollFd) bool { return lender.Revents != 0 })
-		if i < 0 {
-			turn++
-			continue
-		}
-		master, slave = receive(int(asked[i].Fd))
-		if master != nil {
-			return master, slave, nil
-		}
-		_ = unix.Close(int(asked[i].Fd))
-		asked = slices.Delete(asked, i, i+1)
 	}
-	return nil, nil, err
+	return nil, nil, failure
 }
 
-// receive returns the terminal in a lender's answer, or nils.
-func receive(lender int) (master, slave *os.File) {
+// awaitAnswer passes a lender's answer on. Once ctx has ended, it closes the terminal instead.
+func awaitAnswer(ctx context.Context, lender *socket.Conn, answers chan<- answer) {
+	context.AfterFunc(ctx, func() { _ = lender.Close() })
+	got := receive(lender)
+	select {
+	case answers <- got:
+	case <-ctx.Done():
+		_, _ = got.master.Close(), got.slave.Close() // closing nil does no harm
+	}
+}
+
+func receive(lender *socket.Conn) answer {
 	name, control := make([]byte, 128), make([]byte, unix.CmsgSpace(2*4))
-	syscall.ForkLock.RLock() // macOS cannot receive descriptors as close-on-exec
-	defer syscall.ForkLock.RUnlock()
-	nameLength, controlLength, _, _, err := unix.Recvmsg(lender, name, control, 0)
+	nameLength, controlLength, _, _, err := lender.ReadMsgUnix(name, control)
 	if err != nil {
-		return nil, nil
+		return answer{}
 	}
 	var ends []int
 	messages, _ := unix.ParseSocketControlMessage(control[:controlLength])
@@ -82,9 +90,7 @@ func receive(lender int) (master, slave *os.File) {
 		for _, fd := range ends {
 			_ = unix.Close(fd)
 		}
-		return nil, nil
+		return answer{}
 	}
-	unix.CloseOnExec(ends[0])
-	unix.CloseOnExec(ends[1])
-	return os.NewFile(uintptr(ends[0]), "/dev/ptmx"), os.NewFile(uintptr(ends[1]), string(name[:nameLength]))
+	return answer{os.NewFile(uintptr(ends[0]), "/dev/ptmx"), os.NewFile(uintptr(ends[1]), string(name[:nameLength]))}
 }

@@ -7,82 +7,48 @@ package lend
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"dshell/internal/socket"
 )
 
-// acceptPause is the wait after a failed accept, as when no descriptor is free.
-const acceptPause = 10 * time.Millisecond
+// service starts the names of lenders' sockets.
+const service = "lend"
 
 // Serve lends terminals to the user's own processes until ctx ends, then removes its socket and returns nil.
-// It makes folder if need be, and makes it private. Any number of lenders can share one.
+// It makes folder if need be, and makes it private. Any number of lenders can share one folder.
 func Serve(ctx context.Context, folder string) error {
-	return serve(ctx, folder, &lender{user: os.Geteuid(), loans: newLoans(MaxLoans)})
+	return serve(ctx, folder, newLoans(MaxLoans))
 }
 
-func serve(ctx context.Context, folder string, l *lender) error {
-	if folder == "" {
-		return errors.New("there is no state folder to listen in; set HOME or XDG_STATE_HOME")
-	}
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	if err := os.Chmod(folder, 0o700); err != nil {
-		return err
-	}
-	removeStale(folder)
-	path := newSocketPath(folder)
-	defer os.Remove(path)
-	listener, err := listen(path)
+func serve(ctx context.Context, folder string, lent *loans) error {
+	listener, err := socket.ListenAmong(folder, service)
 	if err != nil {
-		return fmt.Errorf("cannot listen on %s: %w", path, err)
+		return err
 	}
-	defer listener.Close()
-	defer context.AfterFunc(ctx, func() { _ = listener.SetDeadline(time.Now()) })()
-	raw, err := listener.SyscallConn()
-	for err == nil {
-		err = raw.Read(l.answerNext)
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	for {
+		client, err := listener.Accept()
+		if err != nil {
+			return nil // the listener is closed
+		}
+		lendTo(client, lent)
 	}
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
 }
 
-// A lender answers one client at a time. No step of that waits for the client.
-type lender struct {
-	user  int
-	loans *loans
-}
-
-// answerNext answers the next client. It returns false if none is waiting.
-func (l *lender) answerNext(listener uintptr) bool {
-	client, err := accept(int(listener))
-	switch {
-	case err == unix.EAGAIN:
-		return false
-	case err != nil:
-		time.Sleep(acceptPause)
-		return true
-	}
-	defer unix.Close(client)
-	if !peerIs(client, l.user) {
-		return true
-	}
+// lendTo answers one client. It never waits for the client, since one message fits any new socket.
+func lendTo(client *socket.Conn, lent *loans) {
+	defer client.Close()
 	master, slave, err := pty.Open()
 	if err != nil {
-		return true
+		return
 	}
 	defer master.Close()
 	defer slave.Close()
-	if l.loans.add(slave.Name()) {
+	if lent.add(slave.Name()) {
 		ends := unix.UnixRights(int(master.Fd()), int(slave.Fd()))
-		_ = unix.Sendmsg(client, []byte(slave.Name()), ends, nil, 0) // the client may have gone
+		_, _, _ = client.WriteMsgUnix([]byte(slave.Name()), ends, nil) // the client may have gone
 	}
-	return true
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"dshell/internal/socket"
 )
 
 func must(t *testing.T, err error) {
@@ -33,12 +36,10 @@ func await(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func withLimit(limit int) *lender { return &lender{user: os.Geteuid(), loans: newLoans(limit)} }
-
 // start runs a lender until stop or the test's end, and returns its socket once that takes connections.
-func start(t *testing.T, folder string, l *lender) (path string, stop func()) {
+func start(t *testing.T, folder string, l *loans) (path string, stop func()) {
 	t.Helper()
-	others := socketPaths(folder)
+	others := socket.Find(folder, service)
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error, 1)
 	go func() { ended <- serve(ctx, folder, l) }()
@@ -48,7 +49,7 @@ func start(t *testing.T, folder string, l *lender) (path string, stop func()) {
 	})
 	t.Cleanup(stop)
 	await(t, "the lender listens", func() bool {
-		return slices.ContainsFunc(socketPaths(folder), func(found string) bool {
+		return slices.ContainsFunc(socket.Find(folder, service), func(found string) bool {
 			info, err := os.Stat(found)
 			path = found
 			return !slices.Contains(others, found) && err == nil && info.Mode().Perm() == 0o600
@@ -68,10 +69,10 @@ func borrow(t *testing.T, folder string) (master, slave *os.File) {
 	return master, slave
 }
 
-// stuckLender makes a socket that never answers, and is tried first. Closing it leaves it stale.
-func stuckLender(t *testing.T, folder string, pid int) *os.File {
+// stuckLender makes a socket that never answers, and is tried first.
+func stuckLender(t *testing.T, folder string, pid int) *socket.Listener {
 	t.Helper()
-	listener, err := listen(filepath.Join(folder, fmt.Sprintf("lend-0%d-0.sock", pid)))
+	listener, err := socket.Listen(filepath.Join(folder, fmt.Sprintf("lend-0%d-0.sock", pid)))
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener
@@ -97,7 +98,7 @@ func TestLentTerminalBecomesAControllingTerminal(t *testing.T) {
 	for name, below := range map[string]string{"short": "s", "long": strings.Repeat("long [name]*/", 30)} {
 		t.Run(name, func(t *testing.T) {
 			folder := filepath.Join(t.TempDir(), below)
-			start(t, folder, withLimit(MaxLoans))
+			start(t, folder, newLoans(MaxLoans))
 			master, slave := borrow(t, folder)
 			for _, end := range []*os.File{master, slave} {
 				if flags, _ := unix.FcntlInt(end.Fd(), unix.F_GETFD, 0); flags&unix.FD_CLOEXEC == 0 {
@@ -122,7 +123,7 @@ func TestLentTerminalBecomesAControllingTerminal(t *testing.T) {
 
 func TestThousandsOfLoansLeaveNothingOpen(t *testing.T) {
 	folder := t.TempDir()
-	start(t, folder, withLimit(MaxLoans))
+	start(t, folder, newLoans(MaxLoans))
 	before := openDescriptors()
 	var held [][2]*os.File
 	for i := 0; i < 2000 || len(held) > 0; i++ {
@@ -162,22 +163,16 @@ func TestLoansAreBounded(t *testing.T) {
 
 func TestFullLenderLeavesItToTheNext(t *testing.T) {
 	folder := t.TempDir()
-	start(t, folder, withLimit(1))
+	start(t, folder, newLoans(1))
 	borrow(t, folder)
 	wantError(t, folder, ErrNotLent)
-	start(t, folder, withLimit(MaxLoans))
+	start(t, folder, newLoans(MaxLoans))
 	borrow(t, folder)
-}
-
-func TestOtherUsersGetNothing(t *testing.T) {
-	folder := t.TempDir()
-	start(t, folder, &lender{user: os.Geteuid() + 1, loans: newLoans(MaxLoans)})
-	wantError(t, folder, ErrNotLent)
 }
 
 func TestOtherUsersLenderIsIgnored(t *testing.T) {
 	folder := t.TempDir()
-	path, _ := start(t, folder, withLimit(MaxLoans))
+	path, _ := start(t, folder, newLoans(MaxLoans))
 	if os.Chown(path, os.Geteuid()+1, -1) != nil {
 		t.Skip("only root can give a socket away")
 	}
@@ -186,18 +181,18 @@ func TestOtherUsersLenderIsIgnored(t *testing.T) {
 
 func TestClientsCannotStallALender(t *testing.T) {
 	folder := t.TempDir()
-	path, _ := start(t, folder, withLimit(MaxLoans))
+	path, _ := start(t, folder, newLoans(MaxLoans))
 	for i := range 60 {
-		fd, err := dial(path)
+		client, err := socket.Dial(path)
 		must(t, err)
 		switch i % 3 {
 		case 0: // leaves at once
-			must(t, unix.Close(fd))
+			must(t, client.Close())
 			continue
 		case 1: // sends noise and a descriptor
-			_ = unix.Sendmsg(fd, make([]byte, 1<<20), unix.UnixRights(2), nil, 0)
+			_, _, _ = client.WriteMsgUnix(make([]byte, 1024), unix.UnixRights(2), nil)
 		}
-		t.Cleanup(func() { _ = unix.Close(fd) }) // and never reads
+		t.Cleanup(func() { _ = client.Close() }) // and never reads
 	}
 	borrow(t, folder)
 }
@@ -209,25 +204,27 @@ func TestAbsentStaleAndStuckLenders(t *testing.T) {
 
 	ended := exec.Command("true")
 	must(t, ended.Run())
-	stale := stuckLender(t, folder, ended.Process.Pid)
+	stale, err := net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(folder, fmt.Sprintf("lend-%d-0.sock", ended.Process.Pid))})
+	must(t, err)
+	stale.SetUnlinkOnClose(false)
 	must(t, stale.Close())
 	wantError(t, folder, ErrNoLender)
 
 	stuck := stuckLender(t, folder, os.Getpid())
 	wantError(t, folder, ErrNotLent)
 
-	path, _ := start(t, folder, withLimit(MaxLoans))
+	path, _ := start(t, folder, newLoans(MaxLoans))
 	borrow(t, folder)
-	if left := socketPaths(folder); !slices.Equal(left, []string{stuck.Name(), path}) {
+	if left := socket.Find(folder, service); !slices.Equal(left, []string{stuck.Name(), path}) {
 		t.Errorf("only the stale socket should go, but these are left: %v", left)
 	}
 }
 
 func TestOneLendersEndHarmsNoOther(t *testing.T) {
 	folder := t.TempDir()
-	_, stopFirst := start(t, folder, withLimit(MaxLoans))
+	_, stopFirst := start(t, folder, newLoans(MaxLoans))
 	master, slave := borrow(t, folder)
-	_, stopSecond := start(t, folder, withLimit(MaxLoans))
+	_, stopSecond := start(t, folder, newLoans(MaxLoans))
 	stopFirst()
 	borrow(t, folder)
 	stopSecond()

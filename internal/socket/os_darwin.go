@@ -1,4 +1,4 @@
-package lend
+package socket
 
 import (
 	"fmt"
@@ -7,10 +7,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// peerIs reports whether the process at the other end of a socket runs as user.
-func peerIs(socket, user int) bool {
+// peerOf returns the user and the id of the process at the other end of a socket.
+func peerOf(socket int) (user, pid int, err error) {
 	peer, err := unix.GetsockoptXucred(socket, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
-	return err == nil && int(peer.Uid) == user
+	if err != nil {
+		return 0, 0, err
+	}
+	pid, _ = unix.GetsockoptInt(socket, unix.SOL_LOCAL, unix.LOCAL_PEERPID) // a peer that has hung up has none
+	return int(peer.Uid), pid, nil
 }
 
 // shortPath returns another path to a folder, good while that is open. Under /.vol, files go by device and inode.

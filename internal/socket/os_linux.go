@@ -1,4 +1,4 @@
-package lend
+package socket
 
 import (
 	"fmt"
@@ -7,10 +7,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// peerIs reports whether the process at the other end of a socket runs as user.
-func peerIs(socket, user int) bool {
+// peerOf returns the user and the id of the process at the other end of a socket.
+func peerOf(socket int) (user, pid int, err error) {
 	peer, err := unix.GetsockoptUcred(socket, unix.SOL_SOCKET, unix.SO_PEERCRED)
-	return err == nil && int(peer.Uid) == user
+	if err != nil {
+		return 0, 0, err
+	}
+	return int(peer.Uid), int(peer.Pid), nil
 }
 
 // shortPath returns another path to a folder, good while that is open.
