@@ -2,7 +2,9 @@ package probe
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -27,14 +29,19 @@ func listDescriptors(pid int) []descriptor {
 	return open
 }
 
-// Folder returns a process's working folder, or "" if that cannot be read.
+// Folder returns a process's working folder, or "" if that cannot be read or has been removed.
 func Folder(pid int) string {
 	const size, path = 2352, 152 // struct proc_vnodepathinfo
 	info := procInfo(aboutProcess, pid, folderInfo, 0, size)
 	if len(info) < size {
 		return ""
 	}
-	return unix.ByteSliceToString(info[path:])
+	// The kernel builds the path from cached names, so it gives one for a removed folder too.
+	folder := unix.ByteSliceToString(info[path:])
+	if _, err := os.Stat(folder); errors.Is(err, os.ErrNotExist) {
+		return ""
+	}
+	return folder
 }
 
 // Descriptors returns a process's descriptors above 2 that its children would inherit, in order.
@@ -96,3 +103,8 @@ func terminalPath(p process) string {
 
 // leadsToAnotherProcess is never asked, since macOS does not tell which descriptors a process waits for.
 func leadsToAnotherProcess(int, []int) bool { return false }
+
+// currentListeners and newListenersOf would find the ports of another user's process, which is not done on macOS.
+func currentListeners() func() listeners { return nil }
+
+func newListenersOf(int, Mark) []socket { return nil }

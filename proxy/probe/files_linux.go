@@ -45,6 +45,7 @@ func openFilesOf(pid int) openFiles {
 	var files openFiles
 	sockets := map[uint64]string{}
 	open := numbered(procPath(pid, "fd"))
+	files.isPrivate = len(open) == 0 && isPrivate(pid)
 	for _, fd := range open[:min(len(open), maxOpenFiles)] {
 		number := strconv.Itoa(fd.number)
 		path := procPath(pid, "fd/"+number)

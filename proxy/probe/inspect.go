@@ -21,10 +21,11 @@ type activity struct {
 	besideInput  []int // the descriptors of the wait that includes the input
 
 	// These describe the main thread.
-	plainRead bool          // it is in read(2) on the input
-	setsModes bool          // it is in ioctl(2) on the input
-	sleep     time.Duration // how long it sleeps for
-	sockets   []uint64      // the inodes of the sockets that it waits for
+	plainRead  bool          // it is in read(2) on the input
+	setsModes  bool          // it is in ioctl(2) on the input
+	sleep      time.Duration // how long it sleeps for
+	onSocket   bool          // it waits for a socket
+	onlySocket uint64        // that socket's inode, if it waits for nothing else
 }
 
 // An inspection is one look at a job.
@@ -34,7 +35,7 @@ type inspection struct {
 	doing map[int]activity
 }
 
-// Inspect returns the state of the shell's foreground job.
+// Inspect returns the state of the shell's foreground job, or of Target.Group.
 func (t Target) Inspect() JobState {
 	j, found := t.job()
 	if !found || len(j.foreground) == 0 {
@@ -44,12 +45,7 @@ func (t Target) Inspect() JobState {
 	reader := in.findReader()
 	state := in.summarize(reader)
 	if leader, ok := j.innerTerminal(); ok && in.activity(reader).waits > No {
-		// It relays to a terminal of its own, as script and sudo do, so what runs there decides.
-		inner := Target{PID: leader.pid, Portable: t.Portable, viaTransparentTerminal: true}.Inspect()
-		inner.Gone, inner.Unprompted, inner.Filter = false, false, cmp.Or(state.Filter, inner.Filter)
-		inner.Stdin, inner.TimeLimit = state.Stdin, cmp.Or(inner.TimeLimit, state.TimeLimit)
-		inner.Serving = inner.Serving && state.TimeLimit == 0
-		return inner
+		return t.inspectInnerTerminal(leader, state)
 	}
 	if t.isInBackground(j.shell) || reader.stopped && t.Group != 0 {
 		state.Waits, state.Stdin, state.IsShell = No, NotOnStdin, false
@@ -66,14 +62,25 @@ func (t Target) Inspect() JobState {
 		state.PID, state.TimeLimit, named = stopped.pid, j.timeLimit(stopped), stopped
 	}
 	if !state.Running || state.Waits == OnlyInput {
-		if server, ok := in.addServing(&state, reader); ok && !state.IsShell && !state.Stopped {
+		server, serves := in.addServing(&state, reader)
+		if serves && !state.IsShell {
 			named = server
 		}
-		state.Serving = state.Serving && !state.Relays && !state.Stopped
 		state.Unprompted = state.Waits == Unknown && len(state.Ports) == 0 && in.mayReadUnprompted()
 	}
 	state.Program = programName(named)
 	return state
+}
+
+// inspectInnerTerminal describes what runs on a terminal that the job has opened and relays to, as script and sudo do.
+func (t Target) inspectInnerTerminal(leader process, outer JobState) JobState {
+	inner := Target{PID: leader.pid, Since: Mark{listeners: t.Since.listeners}, Portable: t.Portable, isInnerTerminal: true}.Inspect()
+	inner.Gone, inner.Unprompted, inner.Stdin = false, false, outer.Stdin
+	inner.NotRaw = inner.NotRaw || terminalModeOf(leader) < keyMode
+	inner.Filter = cmp.Or(outer.Filter, inner.Filter)
+	inner.TimeLimit = cmp.Or(inner.TimeLimit, outer.TimeLimit)
+	inner.Serving = inner.Serving && outer.TimeLimit == 0
+	return inner
 }
 
 func (in inspection) activity(p process) activity {
@@ -116,7 +123,7 @@ func (in inspection) summarize(reader process) JobState {
 		state.Stdin = max(state.Stdin, doing.stdin)
 		state.Running = state.Running || doing.running
 		state.HasTimers = state.HasTimers || doing.hasTimers
-		state.OnSocket = state.OnSocket || len(doing.sockets) > 0
+		state.OnSocket = state.OnSocket || doing.onSocket
 		// An event loop may be waiting for that other process, unless it is a launcher such as npm.
 		if doing.hasTimers && !reading.plainRead && p.pid != reader.pid && !includes(ancestors, p.pid) {
 			state.Waits = min(state.Waits, InputOrEvent)
@@ -147,7 +154,8 @@ func (in inspection) findStopped() (process, bool) {
 	}
 	for _, p := range slices.Backward(candidates) {
 		if p.stopped && p.session == in.shell.session {
-			if doing := in.activity(p); doing.waits > No || doing.setsModes {
+			doing := in.activity(p)
+			if doing.waits > No || doing.setsModes {
 				return p, true
 			}
 		}
@@ -179,7 +187,8 @@ func (j job) head() process {
 func (j job) timeLimit(p process) time.Duration {
 	var shortest time.Duration
 	for _, above := range append(j.ancestors(p), p) {
-		if limit := timeoutOf(above); limit > 0 && (shortest == 0 || limit < shortest) {
+		limit := timeoutOf(above)
+		if limit > 0 && (shortest == 0 || limit < shortest) {
 			shortest = limit
 		}
 	}

@@ -306,3 +306,56 @@ func TestRelays(t *testing.T) {
 		}
 	}
 }
+
+func TestShellIsKnownByWhatItIs(t *testing.T) {
+	for command, want := range map[string]bool{
+		"bash --norc": true, "dash": true, "zsh -f": true, "busybox sh": true,
+		"bash -c 'read x; true'": false, "python3 -q": false, "gdb -q": false, "busybox cat": false, "busybox vi": false,
+	} {
+		t.Run(command, func(t *testing.T) {
+			program, args, _ := strings.Cut(command, " ")
+			needs(t, program == "bash", program)
+			s := startShell(t, true)
+			// BusyBox goes by the start of its own name, and Python finds its library by its path.
+			copied := "./" + program + "-other"
+			s.run("cp $(command -v " + program + ") " + copied)
+			if program == "python3" {
+				copied = program
+			}
+			// Ignoring SIGTTOU makes any program look as if it controls jobs.
+			s.send("trap '' TTOU; " + copied + " " + args)
+			for _, way := range routes() {
+				var state JobState
+				eventually(t, "it waits", func() bool {
+					state = s.target(way == portable, Mark{}).Inspect()
+					return state.PID != s.pid && state.Waits > No && Executable(state.PID) != Executable(s.pid) && (state.IsShell || !want)
+				})
+				if state.IsShell != want {
+					t.Errorf("%s: %+v", way, state)
+				}
+			}
+		})
+	}
+}
+
+func TestRerunIsAServersLateChild(t *testing.T) {
+	needs(t, true, "python3")
+	s := startShell(t, true)
+	since := s.mark(false)
+	s.send(`python3 -c 'import socket, subprocess
+server, helper = socket.create_server(("127.0.0.1", 0)), subprocess.Popen(["sleep", "901"])
+input(); subprocess.run(["sleep", "902"])'`)
+	target := s.target(false, since)
+	var state JobState
+	eventually(t, "it has served for a while", func() bool {
+		state = target.Inspect()
+		server, _ := readTable().read(state.PID)
+		return state.Serving && age(server) > steadyIdle+steadyBlocked
+	})
+	if state.Reruns {
+		t.Error("a helper that started with the server counts as a rerun")
+	}
+	_, err := s.input.WriteString("\n")
+	check(t, err)
+	eventually(t, "it reruns", func() bool { return target.Inspect().Reruns })
+}

@@ -9,13 +9,17 @@ type Mark struct {
 	// Where the last id is not to be had, the mark lists what there was.
 	starts map[int]int64
 	groups map[int]bool
+
+	// listeners returns the ports that were open. It is nil where they are not needed or not to be had.
+	listeners func() listeners
 }
 
 // Mark returns the present moment. Take it while the shell is idle.
 func (t Target) Mark() Mark {
 	if !t.Portable {
-		if tick, lastPID := kernelClock(); lastPID > 0 {
-			return Mark{tick: tick, lastPID: lastPID}
+		tick, lastPID := kernelClock()
+		if lastPID > 0 {
+			return Mark{tick: tick, lastPID: lastPID, listeners: currentListeners()}
 		}
 	}
 	processes := readTable()

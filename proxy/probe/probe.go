@@ -24,8 +24,8 @@ type Target struct {
 	// Portable uses only what macOS supplies.
 	Portable bool
 
-	// viaTransparentTerminal is set for a terminal that a program such as sudo relays to.
-	viaTransparentTerminal bool
+	// isInnerTerminal is set when PID leads a terminal that a program such as sudo or script has opened.
+	isInnerTerminal bool
 }
 
 // An InputWait says whether a job is waiting for input.
@@ -72,10 +72,14 @@ type JobState struct {
 	Processes uint64        // changes when a process starts or ends
 	HasTimers bool          // a thread other than the reader waits for a timer or a socket
 	OnSocket  bool          // it waits for another program, which may be using the terminal on its behalf
+	// NotRaw says that the job's own terminal is not known to pass single keys. The shell's
+	// terminal is then raw only because a program such as sudo relays it.
+	NotRaw bool
 
 	// These cost more to find, so they may be left unset while the job is Running.
 	Ports      []int // TCP ports that it listens on, and UDP ports that are bound but not connected
-	Serving    bool  // its purpose seems to be to listen on a port or to watch files
+	Serving    bool  // its purpose seems to be to listen on a port, to watch files or to follow a stream of events
 	Occupied   bool  // it sleeps or waits for a reply
+	Reruns     bool  // the server has just started a child that serves nothing, such as a test's worker
 	Unprompted bool  // silence is the only sign there would be that it reads
 }

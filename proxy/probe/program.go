@@ -9,7 +9,6 @@ import (
 )
 
 var (
-	shells = []string{"bash", "sh", "dash", "ash", "ksh", "mksh", "zsh"}
 	// Launchers only start the program that matters.
 	launchers = []string{"timeout", "gtimeout", "time", "env", "nice", "nohup", "setsid", "stdbuf", "sudo", "doas"}
 	// Filters wait for nothing but their input and output.
@@ -20,6 +19,21 @@ var (
 	watchers    = []string{"nodemon", "vitest", "entr", "watchexec", "fswatch", "inotifywait", "cargo-watch"}
 	testRunners = []string{"pytest", "unittest", "tox", "jest", "vitest", "mocha", "ava", "rspec", "phpunit", "ctest"}
 )
+
+// followers lists the arguments that make a client print events until it is stopped. Nothing that the
+// kernel shows tells such a client from one that awaits a slow reply. With none listed, the program always does.
+var followers = map[string][]string{
+	"redis-cli":  {"monitor", "subscribe", "psubscribe", "ssubscribe"},
+	"valkey-cli": {"monitor", "subscribe", "psubscribe", "ssubscribe"},
+	"docker":     {"events", "--follow"},
+	"podman":     {"events", "--follow"},
+	"kubectl":    {"--follow", "-w"},
+	"journalctl": {"--follow", "-f"},
+	"nats":       {"sub", "subscribe"},
+
+	"mosquitto_sub": nil,
+	"dbus-monitor":  nil,
+}
 
 // An interpreter is known by its options.
 type interpreter struct {
@@ -52,7 +66,7 @@ func words(p process) []string {
 	if len(args) == 0 {
 		return []string{p.name}
 	}
-	return args
+	return withoutBusyBox(args)
 }
 
 // programName returns the name that a person would use for a process.
@@ -60,7 +74,7 @@ func programName(p process) string { return nameFrom(words(p)) }
 
 func nameFrom(args []string) string {
 	name := strings.Trim(path.Base(args[0]), "-:")
-	if slices.Contains(shells, family(name)) {
+	if hasShellName(name) {
 		if script, _ := shellScript(args); script != "" {
 			return path.Base(script)
 		}
@@ -93,40 +107,8 @@ func scriptName(script string) string {
 	return strings.Trim(path.Base(script), "()") // as in the title "node (vitest)"
 }
 
-// shellScript returns the file that a shell's arguments tell it to run, or whether they have -c.
-func shellScript(args []string) (file string, inline bool) {
-	for i := 1; i < len(args); i++ {
-		switch arg := args[i]; {
-		case slices.Contains([]string{"--rcfile", "--init-file", "-o", "+o", "-O", "+O"}, arg):
-			i++
-		case strings.HasPrefix(arg, "--"), strings.HasPrefix(arg, "+"):
-		case !strings.HasPrefix(arg, "-"):
-			return arg, false
-		case strings.Contains(arg, "c"):
-			return "", true
-		case strings.Contains(arg, "s"):
-			return "", false
-		case strings.HasSuffix(arg, "o"): // as in -euo pipefail
-			i++
-		}
-	}
-	return "", false
-}
-
-func isShell(p process) bool { return slices.Contains(shells, family(p.name)) }
-
-// readsCommands reports whether p is a shell with neither a script nor -c.
-func readsCommands(p process) bool {
-	if !isShell(p) {
-		return false
-	}
-	args := Arguments(p.pid)
-	file, inline := shellScript(args)
-	return len(args) > 0 && file == "" && !inline
-}
-
 func runsInlineScript(p process) bool {
-	if !isShell(p) {
+	if !hasShellName(p.name) {
 		return false
 	}
 	_, inline := shellScript(Arguments(p.pid))
@@ -135,7 +117,7 @@ func runsInlineScript(p process) bool {
 
 // isLauncher reports whether p is a launcher, a subshell or `sh -c`.
 func isLauncher(p process) bool {
-	if !isShell(p) {
+	if !hasShellName(p.name) {
 		return slices.Contains(launchers, p.name)
 	}
 	file, _ := shellScript(Arguments(p.pid))
@@ -153,6 +135,17 @@ func followsFile(p process) bool {
 // followsProcess reports whether p is `tail --pid`, which ends when that process does.
 func followsProcess(p process) bool {
 	return p.name == "tail" && slices.ContainsFunc(words(p), func(arg string) bool { return strings.HasPrefix(arg, "--pid") })
+}
+
+// followsStream reports whether p is a client that prints events until it is stopped.
+func followsStream(p process) bool {
+	signs, known := followers[p.name]
+	if !known {
+		return false
+	}
+	args := words(p)
+	return signs == nil || slices.Contains(args, "logs") && slices.Contains(args[slices.Index(args, "logs"):], "-f") ||
+		slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(signs, strings.ToLower(arg)) })
 }
 
 // hasWatchFlag reports whether p was told to watch files, which it may do by polling.
@@ -197,11 +190,13 @@ func sleepOf(p process) time.Duration {
 	return parseInterval(args[len(args)-1])
 }
 
+var intervalUnits = map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}
+
 // parseInterval reads a time as sleep and timeout do. It returns 0 for anything else.
 func parseInterval(text string) time.Duration {
 	unit := time.Second
 	if text != "" {
-		if given, ok := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour}[text[len(text)-1]]; ok {
+		if given, ok := intervalUnits[text[len(text)-1]]; ok {
 			text, unit = text[:len(text)-1], given
 		}
 	}

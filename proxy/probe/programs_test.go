@@ -6,6 +6,7 @@ const (
 	npmScripts = `echo "{\"scripts\": {\"ask\": \"sh -c 'read x'\", \"dev\": \"vite --host 127.0.0.1 --port $PORT\"}}" >package.json`
 	oneTest    = `echo 'test("a", () => new Promise(done => setTimeout(done, 4000)))' >a.test.js`
 	trustedSSH = "$SSH -o StrictHostKeyChecking=no"
+	redis      = "redis-server --bind 127.0.0.1 --port $PORT >/dev/null & until redis-cli -p $PORT ping; do sleep 0.1; done"
 	anyShell   = "stty echo; export PS1='$ '; "
 )
 
@@ -31,6 +32,13 @@ var programs = []program{
 	{name: "tsc --watch", needs: "tsc", setup: "touch a.ts", command: "tsc --watch a.ts", want: Serves},
 	{name: "tail -f", setup: "touch log", command: "tail -f log", want: Serves, named: "tail"},
 	{name: "entr", needs: "entr", setup: "touch f", command: "echo f | entr echo changed", want: Serves, named: "entr"},
+	{name: "server under an idle client", quick: true, needs: "node python3", want: Serves, named: "http.server", ports: true,
+		command: `node -e 'net.connect(new URL(process.env.SLOW_URL).port, "127.0.0.1"); child_process.exec("` + httpServer + `")'`},
+	{name: "watcher with a connection", needs: "node", want: Serves, wrongOn: portable,
+		command: `node -e 'net.connect(new URL(process.env.SLOW_URL).port, "127.0.0.1"); fs.watch(".")'`},
+	{name: "redis-cli monitor", needs: "redis-server redis-cli", setup: redis, command: "redis-cli -p $PORT monitor", want: Serves, named: "redis-cli"},
+	{name: "redis-cli subscribe", needs: "redis-server redis-cli", setup: redis, command: "redis-cli -p $PORT SUBSCRIBE news", want: Serves},
+	{name: "server on an inner terminal", needs: "script python3", command: "script -qc '" + httpServer + "' /dev/null", want: Serves, ports: true},
 	{name: "fs.watch", needs: "node", command: `node -e 'fs.watch(".")'`, want: Serves, wrongOn: portable},
 
 	// Working.
@@ -48,11 +56,18 @@ var programs = []program{
 	{name: "vitest run", needs: "vitest", setup: oneTest, command: "vitest run --globals && echo finished"},
 	{name: "timeout npm run dev", needs: "npm vite", setup: npmScripts, command: "timeout 8 npm run dev; echo finished"},
 	{name: "curl", needs: "curl", command: "curl $SLOW_URL"},
+	{name: "fetch beside a child", needs: "node",
+		command: `node -e 'c = child_process.spawn("sleep", ["900"]); fetch(process.env.SLOW_URL).then(r => r.text()).then(text => { console.log(text); c.kill() })'`},
+	{name: "client of its child", needs: "python3", wrongOn: portable,
+		command: `python3 -c 'import os, subprocess as s, urllib.request as r; c = s.Popen("exec ` + httpServer + `", shell=True); print(r.urlopen(os.environ["SLOW_URL"]).read()); c.kill()'`},
+	{name: "redis-cli blpop", needs: "redis-server redis-cli", setup: redis, command: "redis-cli -p $PORT blpop list 4; echo finished"},
+	{name: "work on an inner terminal", quick: true, needs: "script python3", command: `script -qc 'python3 -c "import time; time.sleep(1.5)"; echo finished' /dev/null`},
+	{name: "status row", quick: true, command: `for i in 1 2 3 4; do printf '\e7\e[40;1Hstep %s\e8' $i; sleep 0.5; done; echo finished`},
 	{name: "curl on a pipe", onPipe: true, needs: "curl", command: "curl -s $SLOW_URL", wrongOn: portable},
 	{name: "tail --pid", needs: "timeout", command: "sleep 4 & tail --pid=$! -f /dev/null; echo finished"},
 	{name: "cat of a fifo", setup: "mkfifo f; (sleep 6; echo finished >f) &", command: "cat f", wrongOn: portable},
 	{name: "ssh building", needs: "ssh sshd", command: trustedSSH + ` 'printf "Building: "; sleep 4; echo finished'`},
-	{name: "ssh -t working", needs: "ssh sshd", command: trustedSSH + ` -t 'sleep 4; echo finished'`},
+	{name: "ssh -t working", needs: "ssh sshd", command: trustedSSH + ` -t 'sleep 12; echo finished'`},
 	{name: "script sleep", needs: "script", command: "script -qc 'sleep 2; echo finished' /dev/null"},
 	{name: "label before a python sleep", needs: "python3", wrongOn: portable,
 		command: `python3 -c 'import time; print(end="Building: ", flush=True); time.sleep(2); print("finished")'`},
@@ -104,12 +119,17 @@ var programs = []program{
 	{name: "bc", needs: "bc", command: "bc -q", want: Asks},
 	{name: "ed", needs: "ed", command: "ed", want: Asks, wrongOn: portable},
 	{name: "nano", needs: "nano", command: "TERM=xterm nano f", want: Asks},
+	{name: "watch", quick: true, needs: "watch", command: "TERM=xterm watch -n0.3 date", want: Asks},
+	{name: "menu under an idle client", quick: true, needs: "node", want: Asks,
+		command: `node -e 'net.connect(new URL(process.env.SLOW_URL).port, "127.0.0.1"); child_process.spawn("node", ["-e", "process.stdin.setRawMode(true).resume()"], {stdio: "inherit"})'`},
 	{name: "top", needs: "top", command: "TERM=xterm top", want: Asks},
 	{name: "zsh", needs: "zsh", command: anyShell + "zsh -f", want: Asks, named: "zsh"},
 	{name: "script sh", needs: "script", command: anyShell + "script -qc sh /dev/null", want: Asks, named: "sh"},
 	{name: "ssh-keygen", needs: "ssh-keygen", command: "ssh-keygen -t ed25519 -f key", want: Asks},
 	{name: "ssh host key", needs: "ssh sshd", command: "$SSH true", want: Asks, named: "ssh"},
 	{name: "ssh question", needs: "ssh sshd", command: trustedSSH + ` 'printf "Name: "; read name'`, want: Asks},
+	{name: "ssh -t question", needs: "ssh sshd", command: trustedSSH + ` -t 'printf "Name: "; read name'`, want: Asks},
+	{name: "ssh shell", needs: "ssh sshd", command: trustedSSH + ` -t 'PS1="❯ " sh'`, want: Asks, named: "ssh"},
 	{name: "ssh cat", needs: "ssh sshd", command: trustedSSH + " cat", want: Asks, wrongOn: linux | portable},
 	{name: "tmux attach", needs: "tmux", want: Asks,
 		setup: `tmux -S socket -f /dev/null new -d "while kill -0 $$; do sleep 1; done"`, command: "TERM=xterm tmux -S socket attach"},

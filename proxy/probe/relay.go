@@ -6,18 +6,19 @@ import "slices"
 var knownRelays = []string{"ssh", "mosh-client", "docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "incus"}
 
 // relays reports whether the reader passes keys to a terminal that is out of sight, as ssh does.
-// A relay leaves all processing to that terminal. A line editor or a menu usually keeps some.
+// A relay leaves all processing to that terminal, while a line editor or a menu usually keeps some.
 func (in inspection) relays(reader process) bool {
-	doing := in.activity(reader)
 	if in.Pipe != 0 {
 		return false
 	}
-	isTransparent, known := terminalIsTransparent(reader)
-	if doing.waits > Unknown {
-		return isTransparent && (doing.awaitsSocket || leadsToAnotherProcess(reader.pid, doing.besideInput))
+	mode, doing := terminalModeOf(reader), in.activity(reader)
+	switch {
+	case mode == unknownMode:
+		return in.isInnerTerminal && slices.Contains(knownRelays, reader.name)
+	case mode != transparentMode:
+		return false
+	case doing.waits == Unknown:
+		return slices.Contains(knownRelays, reader.name) || openFilesOf(reader.pid).hasSocket
 	}
-	if slices.Contains(knownRelays, reader.name) {
-		return isTransparent || !known && in.viaTransparentTerminal
-	}
-	return isTransparent && openFilesOf(reader.pid).hasSocket
+	return doing.awaitsSocket || leadsToAnotherProcess(reader.pid, doing.besideInput)
 }

@@ -12,75 +12,78 @@ const (
 	longestPause  = 10 * time.Minute
 )
 
-// maxOpenFiles bounds how many of one process's descriptors are examined.
-const maxOpenFiles = 512
+// longestRerun is how long a server's new child counts as being at work, though it seems idle.
+// After that it is taken for a helper that stays.
+const longestRerun = 10 * time.Second
 
-// A socket is a TCP or UDP one.
-type socket struct {
-	inode      uint64 // 0 on macOS
-	port       int
-	remotePort int // of a TCP connection; 0 if it listens
-}
-
-// openFiles is what a process holds that bears on serving.
-type openFiles struct {
-	sockets   []socket
-	hasSocket bool // of any kind, apart from the standard streams
-	watches   bool // on files, which only Linux shows
-}
-
-func (f openFiles) ports() []int {
-	var ports []int
-	for _, s := range f.sockets {
-		if s.remotePort == 0 {
-			ports = append(ports, s.port)
-		}
-	}
-	return ports
-}
-
-// Ports returns the ports that the job's processes listen on, in order.
-func (t Target) Ports() []int {
-	j, _ := t.job()
-	_, ports := readOpenFiles(j.all())
-	return ports
-}
-
-func readOpenFiles(processes []process) (files map[int]openFiles, ports []int) {
-	files = map[int]openFiles{}
-	for _, p := range processes {
-		files[p.pid] = openFilesOf(p.pid)
-		ports = append(ports, files[p.pid].ports()...)
-	}
-	slices.Sort(ports)
-	return files, slices.Compact(ports)
-}
-
-// addServing sets Ports, Serving and Occupied, and returns the process that serves.
+// addServing sets Ports, Serving, Occupied and Reruns, and returns the process that serves.
 func (in inspection) addServing(state *JobState, reader process) (server process, found bool) {
-	files, ports := readOpenFiles(in.all())
-	state.Ports = ports
-	portable := in.Portable || !CanAsk
-	var watches, testing bool
-	for _, p := range in.awaited(state.Waits) {
-		held := files[p.pid]
-		held.watches = held.watches && !portable
-		state.Occupied = state.Occupied || in.pauses(p) || in.awaitsReply(p, held, ports)
-		held.watches = (held.watches || hasWatchFlag(p) || portable && isWatcher(p)) && !followsProcess(p)
-		listens := len(held.ports()) > 0
-		watches, testing = watches || held.watches, testing || len(ports) > 0 && runsTests(p)
-		if (listens || held.watches) && in.timeLimit(p) == 0 && (!found || listens || len(files[server.pid].ports()) == 0) {
-			server, found = p, true
-		}
+	files, ports := in.readOpenFiles(in.job)
+	awaited := in.awaited(state.Waits)
+	servers := slices.DeleteFunc(slices.Clone(awaited), func(p process) bool { return !files[p.pid].listens() && !in.watches(p, files[p.pid]) })
+
+	// A launcher such as npm waits for its child, whatever connections it has left open.
+	launchers := in.ancestors(reader)
+	for _, p := range servers {
+		launchers = append(launchers, in.ancestors(p)...)
 	}
+	state.Ports = ports
+	state.Occupied = slices.ContainsFunc(awaited, func(p process) bool {
+		hasOtherPurpose := includes(servers, p.pid) || includes(launchers, p.pid) && (len(servers) > 0 || state.Waits > No)
+		return in.pauses(p) || !followsStream(p) && in.awaitsReply(p, files[p.pid], ports, hasOtherPurpose)
+	})
+	state.Reruns = slices.ContainsFunc(leaves(awaited), func(p process) bool { return in.isRerun(p, servers) })
+
+	server, found = in.mainServer(servers, files)
+	runsTestServer := len(ports) > 0 && slices.ContainsFunc(awaited, runsTests)
+	watches := slices.ContainsFunc(servers, func(p process) bool { return in.watches(p, files[p.pid]) })
 	switch {
 	case state.Waits == OnlyInput && server.pid != reader.pid:
 		found = false // the question is another program's
-	case testing && (!watches || state.Waits == No):
+	case runsTestServer && (!watches || state.Waits == No):
 		found = false // a test runner that stays to watch also takes keys
+	case state.Relays, state.Stopped:
+		found = false
 	}
 	state.Serving = found
 	return server, found
+}
+
+// watches reports whether p waits for files to change, or follows a stream of events.
+func (in inspection) watches(p process, files openFiles) bool {
+	if followsProcess(p) {
+		return false
+	}
+	if hasWatchFlag(p) || followsStream(p) {
+		return true
+	}
+	if in.Portable || !CanAsk || files.isPrivate {
+		return isWatcher(p)
+	}
+	return files.watches
+}
+
+// mainServer returns the last server that listens, or else the last that watches. None under timeout(1) counts.
+func (j job) mainServer(servers []process, files map[int]openFiles) (server process, found bool) {
+	for _, p := range servers {
+		if j.timeLimit(p) == 0 && (files[p.pid].listens() || !files[server.pid].listens()) {
+			server, found = p, true
+		}
+	}
+	return server, found
+}
+
+// isRerun reports whether p was started a moment ago by a server that was already up, as a test's worker is.
+func (j job) isRerun(p process, servers []process) bool {
+	if includes(servers, p.pid) || age(p) >= longestRerun {
+		return false
+	}
+	for _, above := range j.ancestors(p) {
+		if includes(servers, above.pid) {
+			return age(above)-age(p) >= steadyIdle
+		}
+	}
+	return false
 }
 
 // awaited returns the processes that the shell is waiting for.
@@ -107,6 +110,7 @@ func (j job) lastCommand() []process {
 	return j.foreground
 }
 
+// pauses reports whether p sleeps as a step of some work.
 func (in inspection) pauses(p process) bool {
 	if p.name == "sleep" {
 		return sleepOf(p) < longestPause
@@ -115,15 +119,13 @@ func (in inspection) pauses(p process) bool {
 	return sleep > shortestPause && sleep < longestPause
 }
 
-// awaitsReply reports whether a process is some server's client. A connection does not show that
-// by itself, since a server may keep one to its database.
-func (in inspection) awaitsReply(p process, held openFiles, jobPorts []int) bool {
-	serves := held.watches || len(held.ports()) > 0
-	blockedOn := in.activity(p).sockets
-	return slices.ContainsFunc(held.sockets, func(s socket) bool {
+// awaitsReply reports whether a process is some server's client. If the process has another purpose, a connection
+// does not show that by itself: a server may keep one to its database, and npm keeps one to its registry.
+func (in inspection) awaitsReply(p process, files openFiles, jobPorts []int, hasOtherPurpose bool) bool {
+	return slices.ContainsFunc(files.sockets, func(s socket) bool {
 		if s.remotePort == 0 || slices.Contains(jobPorts, s.port) {
 			return false // it listens, or was accepted
 		}
-		return !serves || slices.Contains(jobPorts, s.remotePort) || len(blockedOn) == 1 && blockedOn[0] == s.inode
+		return !hasOtherPurpose || slices.Contains(jobPorts, s.remotePort) || s.inode != 0 && s.inode == in.activity(p).onlySocket
 	})
 }

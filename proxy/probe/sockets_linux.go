@@ -84,6 +84,7 @@ func readSockets(pid int, name string) map[uint64]socket {
 		}
 		s := socket{port: portOf(fields[1]), remotePort: portOf(fields[2])}
 		s.inode, _ = strconv.ParseUint(fields[9], 10, 64)
+		s.user, _ = strconv.Atoi(fields[7])
 		wanted := s.remotePort == 0
 		if strings.HasPrefix(name, "tcp") {
 			wanted = s.remotePort != 0 || fields[3] == listening

@@ -68,28 +68,31 @@ func usage(pid int) (cpu time.Duration, running bool) {
 	return time.Duration(float64(ticks) / ticksPerSecond() * float64(time.Second)), int32At(info, runningThreads) > 0
 }
 
-// procArgs returns a process's program and arguments. The kernel gives a count, the path, padding, then the arguments.
-func procArgs(pid int) (path string, args []string) {
-	raw, err := unix.SysctlRaw("kern.procargs2", pid)
-	if err != nil || len(raw) < 4 {
-		return "", nil
-	}
-	path, rest, _ := strings.Cut(string(raw[4:]), "\x00")
-	args = strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-	return path, args[:min(len(args), int(binary.NativeEndian.Uint32(raw)))]
-}
+// age returns how long ago a process started.
+func age(p process) time.Duration { return time.Since(time.Unix(0, p.start)) }
 
 // Arguments returns a process's arguments, or nothing if they cannot be read.
 func Arguments(pid int) []string {
-	_, args := procArgs(pid)
-	return args
+	// The kernel gives a count, the program's path, padding, the arguments and then the environment.
+	raw, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(raw) < 4 {
+		return nil
+	}
+	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
+	args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return args[:min(len(args), int(binary.NativeEndian.Uint32(raw)))]
 }
 
 // Executable returns the path of a process's program, or "".
 func Executable(pid int) string {
-	path, _ := procArgs(pid)
-	return path
+	// This flavor reports a length of 0 even when it succeeds.
+	path := make([]byte, unix.PathMax)
+	callProcInfo(aboutProcess, pid, programPath, 0, path)
+	return unix.ByteSliceToString(path)
 }
+
+// executableFile returns a path by which to read a process's program.
+func executableFile(pid int) string { return Executable(pid) }
 
 // ExecID would return a value that fork keeps and exec changes. There is none to be had.
 func ExecID(int) string { return "" }

@@ -76,6 +76,13 @@ func kernelClock() (start int64, newest int) {
 	return now.Nano() / int64(tick), lastPID()
 }
 
+// age returns how long ago a process started.
+func age(p process) time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // every kernel that Go supports has this clock
+	return time.Duration(now.Nano()) - time.Duration(p.start)*tick
+}
+
 func readProcess(pid int) (process, bool) {
 	stat := readProc(pid, "stat")
 	open, shut := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
@@ -123,6 +130,9 @@ func ExecID(pid int) string {
 
 // Executable returns the path of a process's program, or "".
 func Executable(pid int) string {
-	path, _ := os.Readlink(procPath(pid, "exe"))
+	path, _ := os.Readlink(executableFile(pid))
 	return path
 }
+
+// executableFile returns a path by which to read a process's program, even one that has been removed.
+func executableFile(pid int) string { return procPath(pid, "exe") }

@@ -2,17 +2,30 @@ package probe
 
 import "golang.org/x/sys/unix"
 
-// terminalIsTransparent reports whether a process's terminal passes every byte unchanged, in both directions.
-// Known is false if the terminal cannot be opened.
-func terminalIsTransparent(p process) (isTransparent, known bool) {
+// A terminalMode says how much a terminal does to the bytes that pass through it.
+type terminalMode int
+
+const (
+	unknownMode     terminalMode = iota // the terminal cannot be opened
+	lineMode                            // it collects whole lines
+	keyMode                             // it passes each key on at once
+	transparentMode                     // it changes nothing, in either direction
+)
+
+func terminalModeOf(p process) terminalMode {
 	fd, err := unix.Open(terminalPath(p), unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return false, false
+		return unknownMode
 	}
 	defer unix.Close(fd)
 	modes, err := unix.IoctlGetTermios(fd, getModes)
-	if err != nil {
-		return false, false
+	switch {
+	case err != nil:
+		return unknownMode
+	case modes.Lflag&unix.ICANON != 0:
+		return lineMode
+	case modes.Lflag&unix.ISIG != 0 || modes.Oflag&unix.OPOST != 0:
+		return keyMode
 	}
-	return modes.Lflag&(unix.ICANON|unix.ISIG) == 0 && modes.Oflag&unix.OPOST == 0, true
+	return transparentMode
 }

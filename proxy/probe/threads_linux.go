@@ -66,7 +66,10 @@ func (a *activity) addThread(call blocked, in input, isMain bool) bool {
 		a.besideInput = w.reads
 	}
 	if isMain {
-		a.sockets = sockets
+		a.onSocket = len(sockets) > 0
+		if a.onSocket && len(w.reads) == 1 {
+			a.onlySocket = sockets[0]
+		}
 		a.plainRead = forInput && len(w.reads) == 1 && w.timeout == never
 		if len(w.reads) == 0 {
 			a.sleep = w.timeout

@@ -160,7 +160,7 @@ func TestPrograms(t *testing.T) {
 	env := []string{"SLOW_URL=" + slow.URL, "DATA=" + data}
 
 	// The programs mostly wait, so more can run at once than t.Parallel would allow.
-	slots := make(chan struct{}, 8)
+	slots := make(chan struct{}, 12)
 	counts := &tally{names: map[string][]string{}}
 	var running sync.WaitGroup
 	for _, p := range programs {

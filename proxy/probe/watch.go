@@ -16,7 +16,7 @@ const (
 	// steadyIdle is for a server, and for a reader that gives no sign.
 	steadyIdle = 3 * time.Second
 	// steadyKnownServer is for one that has been seen to serve before.
-	steadyKnownServer = 500 * time.Millisecond
+	steadyKnownServer = 400 * time.Millisecond
 	// steadyDoubted is for when the model has asked to keep waiting.
 	steadyDoubted = 5 * time.Second
 	// steadyAmbiguous is for signs that work shows too, such as "Building: " from ssh.
@@ -24,6 +24,9 @@ const (
 
 	never = time.Duration(math.MaxInt64)
 )
+
+// briefRuns is how many states in a row may be Running before the job counts as computing.
+const briefRuns = 3
 
 // longTimeLimit is the shortest timeout(1) that is not simply waited out when its command asks.
 const longTimeLimit = 30 * time.Second
@@ -60,6 +63,7 @@ type Watch struct {
 	last      JobState
 	waiting   period    // of waiting for input without computing
 	idle      period    // of doing nothing
+	onScreen  period    // of holding the screen without computing
 	blockedAt time.Time // when the reader last ran
 	suspected time.Time // when it went from working to waiting; not renewed at once, as that makes probing dearer
 	runs      int       // how many states in a row were Running
@@ -77,12 +81,14 @@ func (w *Watch) Observe(state JobState, clues Clues, now time.Time) Verdict {
 		w.began = now
 	}
 	prompt := promptIn(clues.LastLine)
+	clues.Raw = clues.Raw && !state.NotRaw
 	if state.Waits == No && state.OnSocket && !state.Running && clues.Raw && (clues.Screen || prompt > noPrompt) {
 		// A daemon reads the terminal for it, as tmux's server and gpg's pinentry do.
 		state.Waits = Unknown
 	}
 	w.trackWaiting(state, now)
-	w.trackIdle(state, now)
+	w.trackIdle(state, clues, now)
+	w.trackScreen(state, clues, now)
 	w.last = state
 
 	if state.TimeLimit > 0 && state.TimeLimit < longTimeLimit {
@@ -94,11 +100,14 @@ func (w *Watch) Observe(state JobState, clues Clues, now time.Time) Verdict {
 		}
 		return SeemsToAsk
 	}
-	switch idle := min(now.Sub(w.idle.start), now.Sub(clues.LastOutput)); {
-	case state.Serving && !state.Occupied && (idle >= steadyIdle || w.HasServed && idle >= steadyKnownServer):
+	idle := now.Sub(w.idle.start)
+	switch {
+	case state.Serving && !state.Occupied && !state.Reruns && (idle >= steadyIdle || w.HasServed && idle >= steadyKnownServer):
 		w.HasServed = true
 		return Serves
 	case state.Unprompted && !w.Doubted && idle >= steadyIdle:
+		return SeemsToAsk
+	case w.restsOnScreen(state, now):
 		return SeemsToAsk
 	}
 	return Working
@@ -119,16 +128,32 @@ func (w *Watch) trackWaiting(state JobState, now time.Time) {
 }
 
 // trackIdle allows for housekeeping: a server's timers may be caught running, and cost a little.
-func (w *Watch) trackIdle(state JobState, now time.Time) {
+func (w *Watch) trackIdle(state JobState, clues Clues, now time.Time) {
 	w.runs++
 	if !state.Running {
 		w.runs = 0
 	}
-	computes := w.runs > 3 || state.CPU-w.idle.cpu > 100*time.Millisecond+now.Sub(w.idle.start)/10
+	computes := w.runs > briefRuns || state.CPU-w.idle.cpu > 100*time.Millisecond+now.Sub(w.idle.start)/10
 	rests := state.Running || state.Serving && !state.Occupied || state.Unprompted
 	if w.idle.start.IsZero() || computes || !rests || state.Processes != w.last.Processes {
 		w.idle = period{now, state.CPU}
+	} else if clues.LastOutput.After(w.idle.start) {
+		w.idle = period{clues.LastOutput, state.CPU}
 	}
+}
+
+// trackScreen allows for a screen that is redrawn, by a new process each time in the case of watch(1).
+func (w *Watch) trackScreen(state JobState, clues Clues, now time.Time) {
+	computes := w.runs > briefRuns || state.CPU-w.onScreen.cpu > 100*time.Millisecond+now.Sub(w.onScreen.start)/4
+	if w.onScreen.start.IsZero() || computes || !clues.Screen || !clues.Raw {
+		w.onScreen = period{now, state.CPU}
+	}
+}
+
+// restsOnScreen reports whether the job has taken over the screen and the keyboard and does little, whether or not it reads.
+// A build that draws a status row leaves the keyboard alone.
+func (w *Watch) restsOnScreen(state JobState, now time.Time) bool {
+	return !w.Doubted && !state.Running && !state.Serving && state.TimeLimit == 0 && now.Sub(w.onScreen.start) >= steadyAmidWork
 }
 
 func (w *Watch) asks(state JobState, clues Clues, prompt promptKind, now time.Time) bool {
