@@ -14,7 +14,7 @@ func TestMCPWithTheTypeScriptSDK(t *testing.T) {
 	script, err := filepath.Abs("mcp/client.mjs")
 	must(t, err)
 	eachBash(t, func(t *testing.T, b realBash) {
-		options := launch{bash: b}.with("mcp").options(t)
+		options := launch{bash: b}.with("mcp", "--writable=.").options(t)
 		node := exec.CommandContext(t.Context(), "node", append([]string{script}, options.Argv...)...)
 		node.Dir, node.Env = options.Dir, append(os.Environ(), options.Env...)
 		if output, err := node.CombinedOutput(); err != nil {

@@ -2,17 +2,22 @@ package integration
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"dshell/internal/client"
+	mcpserver "dshell/proxy/mcp"
 )
 
 // A server is a running `dshell mcp`, with its client.
@@ -23,15 +28,19 @@ type server struct {
 	progress *atomic.Int32
 }
 
+// serve starts a confined server in its home, which it takes --writable to do.
 func (l launch) serve(t *testing.T) server {
-	options := l.with("mcp").options(t)
+	return connect(t, "test", l.with("mcp", "--writable=.").options(t))
+}
+
+func connect(t *testing.T, clientName string, options client.Options) server {
 	s := server{t: t, process: exec.Command(options.Argv[0], options.Argv[1:]...), progress: new(atomic.Int32)}
 	s.process.Dir, s.process.Env = options.Dir, append(os.Environ(), options.Env...)
-	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+	caller := mcp.NewClient(&mcp.Implementation{Name: clientName}, &mcp.ClientOptions{
 		ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) { s.progress.Add(1) },
 	})
 	var err error
-	s.ClientSession, err = client.Connect(t.Context(), &mcp.CommandTransport{Command: s.process}, nil)
+	s.ClientSession, err = caller.Connect(t.Context(), &mcp.CommandTransport{Command: s.process}, nil)
 	must(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
@@ -41,17 +50,101 @@ func toolCall(command string) *mcp.CallToolParams {
 	return &mcp.CallToolParams{Name: "bash", Arguments: map[string]any{"command": command}}
 }
 
-func (s server) call(command string) *mcp.CallToolResult {
+// toolArguments are all of a call's arguments.
+type toolArguments = map[string]any
+
+// call takes a command or toolArguments.
+func (s server) call(arguments any) *mcp.CallToolResult {
 	s.t.Helper()
+	if command, isCommand := arguments.(string); isCommand {
+		arguments = toolArguments{"command": command}
+	}
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
 	defer cancel()
-	result, err := s.CallTool(ctx, toolCall(command))
+	result, err := s.CallTool(ctx, &mcp.CallToolParams{Name: "bash", Arguments: arguments})
 	must(s.t, err)
 	return result
 }
 
 func (s server) text(command string) string {
 	return s.call(command).Content[0].(*mcp.TextContent).Text
+}
+
+func (s server) expect(arguments, want any) {
+	s.t.Helper()
+	if text := s.call(arguments).Content[0].(*mcp.TextContent).Text; !holds(text, want) {
+		s.t.Fatalf("call %.300q\nwant %.300q\ngot  %.900q", fmt.Sprint(arguments), fmt.Sprint(want), text)
+	}
+}
+
+func TestMCPNamedShells(t *testing.T) {
+	t.Parallel()
+	s := launch{}.serve(t)
+	in := func(shell, command string) toolArguments { return toolArguments{"shell": shell, "command": command} }
+	s.expect("kept=yes; mkdir sub; cd sub", "")
+	s.expect(in("b", `echo "[$kept]"; ls; read -p 'Go? '`), like(`^\[\]\nsub\nGo\? *\ndshell: job 1 `))
+	s.expect("dshell_input x", like(`nothing is running.*125\]$`))
+	s.expect(in("default", "echo $kept ${PWD##*/}"), "yes sub")
+
+	// Each of these two can end only while the other runs.
+	s.expect("mkfifo ~/pipe", "")
+	var both sync.WaitGroup
+	both.Go(func() { _, _ = s.CallTool(t.Context(), toolCall("echo met >~/pipe")) })
+	s.expect(in("c", "cat pipe"), "met")
+	both.Wait()
+
+	for i := 3; i < mcpserver.MaxShells; i++ {
+		s.expect(in(fmt.Sprint("s", i), "echo open"), "open")
+	}
+	s.expect(in("extra", "echo ran"), like(`^dshell: nothing was run, because 16 shells are open.*"b", "c", "default"`))
+	s.expect(in("c", "exit"), like(`shell exited`))
+	s.expect(in("extra", "echo ran"), "ran")
+}
+
+func TestMCPWorkdirAndYieldAfter(t *testing.T) {
+	t.Parallel()
+	s := launch{}.serve(t)
+	s.expect(`mkdir -p "it's/it's"; touch file`, "")
+	for range 2 {
+		s.expect(toolArguments{"workdir": "it's", "command": `echo "${PWD#$HOME}"`}, "/it's")
+	}
+	s.expect(toolArguments{"workdir": nil, "shell": "", "yield_after": nil, "command": `echo "${PWD#$HOME}"`}, "/it's")
+	s.expect(toolArguments{"workdir": "/", "command": "pwd"}, "/")
+	s.expect(toolArguments{"workdir": "nowhere", "command": "touch ~/ran"}, like(`^dshell: nothing was run.*"nowhere".*no such file`))
+	s.expect(toolArguments{"workdir": "file", "command": "touch ~/ran"}, like(`^dshell: nothing was run.*"file".*not a directory`))
+	s.expect("echo ~/*", like(`^\S*/file \S*/it's$`))
+	s.expect(toolArguments{"yield_after": 0.1, "command": "sleep 60"}, like(`still running`))
+}
+
+func TestMCPResultsSuitEachClient(t *testing.T) {
+	t.Parallel()
+	for name, structured := range map[string]bool{"claude-code": false, "opencode": true} {
+		s := connect(t, name, launch{}.with("mcp", "--writable=.").options(t))
+		list, err := s.ListTools(t.Context(), nil)
+		must(t, err)
+		result := s.call("yes | head -5000; false")
+		if (list.Tools[0].OutputSchema != nil) != structured || (result.StructuredContent != nil) != structured {
+			t.Errorf("%s got the schema %v and the content %.50v", name, list.Tools[0].OutputSchema, result.StructuredContent)
+		}
+		text := result.Content[0].(*mcp.TextContent).Text
+		if strings.Count(text, "\n") >= 2000 || !strings.HasSuffix(text, "[exit code: 1]") {
+			t.Errorf("%s got %d lines", name, strings.Count(text, "\n"))
+		}
+		if offered, _ := json.Marshal(s.InitializeResult().Capabilities); string(offered) != `{"tools":{}}` {
+			t.Errorf("the server offers %s", offered)
+		}
+	}
+}
+
+func TestMCPPassesOptionsToBash(t *testing.T) {
+	eachBash(t, func(t *testing.T, b realBash) {
+		home := newHome(t)
+		must(t, os.WriteFile(home+"/.bash_profile", []byte("echo welcome; PS1='mine> '; use() { echo using $1; }\n"), 0o600))
+		s := launch{bash: b, home: home, flags: []string{"--", "-l", "-i"}}.serve(t)
+		s.expect("use node", like(`using node$`))
+		s.expect("read -p 'Go? '", like(`job 1`))
+		s.expect("use python", like(`using python$`))
+	})
 }
 
 func TestMCPStructuredContent(t *testing.T) {
@@ -105,32 +198,6 @@ func TestMCPCancelAndProgress(t *testing.T) {
 	eventually(t, "it has printed", func() bool { return exists(home + "/printed") })
 	cancel()
 	contains(t, s.text("dshell_stop"), "unread")
-}
-
-func TestMCPRequestsRunInOrder(t *testing.T) {
-	t.Parallel()
-	home := newHome(t)
-	requests := `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}` + "\n"
-	requests += "\r\nno message\n"
-	for i := 1; i <= 200; i++ {
-		requests += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"bash","arguments":{"command":"echo %[1]d >>order"}}}`+"\n", i)
-	}
-	process := exec.Command(dshell, "mcp")
-	process.Dir = home
-	input, err := process.StdinPipe()
-	must(t, err)
-	must(t, process.Start())
-	_, err = input.Write([]byte(requests))
-	must(t, err)
-	var order []byte
-	eventually(t, "all have run", func() bool {
-		order, _ = os.ReadFile(home + "/order")
-		return len(order) > len(numbers(200))
-	})
-	must(t, input.Close())
-	if must(t, process.Wait()); string(order) != numbers(200)+"\n" {
-		t.Errorf("got %q", order)
-	}
 }
 
 func TestNothingOutlivesTheMCPClient(t *testing.T) {

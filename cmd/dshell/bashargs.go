@@ -53,3 +53,13 @@ func readsCommands(args []string) bool {
 	}
 	return fromStdin || len(args) == 0 || len(args) == 1 && (args[0] == "-" || args[0] == "--")
 }
+
+// onlyOptions reports whether args has nothing but options that bash knows, with their values.
+func onlyOptions(args []string) bool {
+	for ; len(args) > 0; args = args[bashOptionLength(args):] {
+		if !isOption(args[0]) || !isBashOption(args[0]) {
+			return false
+		}
+	}
+	return true
+}

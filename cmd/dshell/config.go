@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,36 +17,45 @@ import (
 	"dshell/proxy/calls"
 )
 
-// A config is the command line and the variables, read.
+// A config holds the settings from the command line and the DSHELL_* variables.
 type config struct {
 	mode, shell, log string
 	calls            calls.Options
 	help, version    bool
 	json             bool
 	write            string
+	sandbox          string
+	writable         []string // absolute paths
 
 	subcommand string
 	flags      []string // dshell's own, each as --name=value
 	args       []string // the subcommand's, or bash's
 }
 
-// ownFlags lists, for each flag that only some subcommands have, which.
-var ownFlags = map[string][]string{"json": {"check", "doctor"}, "write": {"setup"}}
+// subcommandFlags maps each flag that only some subcommands have to those subcommands.
+var subcommandFlags = map[string][]string{
+	"json": {"check", "doctor"}, "write": {"setup"}, "sandbox": {"mcp", "setup"}, "writable": {"mcp", "setup"},
+}
+
+// invocationFlags concern only this run of dshell. They have no variable, and are never passed on.
+var invocationFlags = []string{"help", "version", "json", "write"}
 
 func (c *config) flagSet() *flag.FlagSet {
 	set := flag.NewFlagSet("dshell", flag.ContinueOnError)
 	policy := &c.calls.Policy
-	set.Func("mode", "", func(text string) error {
-		if c.mode = text; !slices.Contains([]string{"enforce", "report", "off"}, text) {
-			return errors.New("use enforce, report or off")
-		}
-		return nil
+	set.Func("mode", "", oneOf(&c.mode, "enforce", "report", "off"))
+	set.Func("sandbox", "", oneOf(&c.sandbox, "workspace", "off"))
+	set.Func("writable", "", func(text string) error {
+		path, err := absolutePath(text)
+		c.writable = append(c.writable, path)
+		return err
 	})
 	set.BoolVar(&c.calls.Arm, "arm", false, "")
 	set.Func("exempt", "", func(text string) error {
-		if policy.Exempt = append(policy.Exempt, text); text == "" {
+		if text == "" {
 			return errors.New("give some text; to refuse nothing, use --arm")
 		}
+		policy.Exempt = append(policy.Exempt, text)
 		return nil
 	})
 	set.BoolVar(&c.calls.Tool, "tool", true, "")
@@ -60,12 +70,19 @@ func (c *config) flagSet() *flag.FlagSet {
 	})
 	set.Func("max-output", "", atLeast(0, &c.calls.MaxOutput))
 	set.Func("yield-after", "", func(text string) (err error) {
-		if c.calls.YieldAfter, err = time.ParseDuration(text); err != nil || c.calls.YieldAfter < 0 {
+		c.calls.YieldAfter, err = time.ParseDuration(text)
+		if err != nil || c.calls.YieldAfter < 0 {
 			return errors.New("use a duration such as 90s or 4m, or 0")
 		}
 		return nil
 	})
-	set.StringVar(&c.log, "log", "", "")
+	set.Func("log", "", func(text string) (err error) {
+		c.log = ""
+		if text != "" {
+			c.log, err = absolutePath(text)
+		}
+		return err
+	})
 	set.BoolVar(&c.help, "help", false, "")
 	set.BoolVar(&c.version, "version", false, "")
 	set.BoolVar(&c.json, "json", false, "")
@@ -73,12 +90,36 @@ func (c *config) flagSet() *flag.FlagSet {
 	return set
 }
 
+func oneOf(target *string, choices ...string) func(string) error {
+	return func(text string) error {
+		if !slices.Contains(choices, text) {
+			last := len(choices) - 1
+			return errors.New("use " + strings.Join(choices[:last], ", ") + " or " + choices[last])
+		}
+		*target = text
+		return nil
+	}
+}
+
+// absolutePath also expands a leading ~/, since no shell reads the arguments in a client's configuration.
+func absolutePath(path string) (string, error) {
+	if path == "" {
+		return "", errors.New("give a path")
+	}
+	if below, found := strings.CutPrefix(path+"/", "~/"); found {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, below), err
+	}
+	return filepath.Abs(path)
+}
+
 func atLeast(least int64, target *int) func(string) error {
 	return func(text string) error {
 		n, err := strconv.ParseInt(text, 10, 32)
-		if *target = int(n); err != nil || n < least {
+		if err != nil || n < least {
 			return errors.New("use a whole number, " + strconv.FormatInt(least, 10) + " or more")
 		}
+		*target = int(n)
 		return nil
 	}
 }
@@ -102,11 +143,11 @@ func setFlag(f *flag.Flag, value, source string) error {
 
 // parse reads the command line. dshell's flags may stand among bash's options, up to the first operand.
 func parse(args []string) (*config, error) {
-	c := &config{mode: "enforce", calls: calls.Options{
+	c := &config{mode: "enforce", sandbox: "workspace", calls: calls.Options{
 		Policy:    check.Policy{MaxReasonChars: 1600, MaxDesignators: 3},
 		MaxOutput: 16000, YieldAfter: 280 * time.Second,
 	}}
-	set, given := c.flagSet(), map[string]bool{"help": true, "version": true, "json": true, "write": true}
+	set, given := c.flagSet(), map[string]bool{}
 	for len(args) > 0 {
 		arg := args[0]
 		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
@@ -120,7 +161,8 @@ func parse(args []string) (*config, error) {
 		case arg == "-h" && (c.subcommand != "" || len(args) == 1 && len(c.args) == 0):
 			c.help = true
 		case f != nil && strings.HasPrefix(arg, "--"):
-			if owners, own := ownFlags[name]; own && !slices.Contains(owners, c.subcommand) {
+			owners := subcommandFlags[name]
+			if owners != nil && !slices.Contains(owners, c.subcommand) {
 				return nil, misusef("--%s goes after `dshell %s`", name, strings.Join(owners, "` or `dshell "))
 			}
 			switch {
@@ -135,7 +177,8 @@ func parse(args []string) (*config, error) {
 			if err := setFlag(f, value, "--"+name); err != nil {
 				return nil, err
 			}
-			if given[name] = true; ownFlags[name] == nil {
+			given[name] = true
+			if !slices.Contains(invocationFlags, name) {
 				c.flags = append(c.flags, "--"+name+"="+value)
 			}
 		case len(arg) > 1 && arg[0] == '-' && (c.subcommand != "" || !isBashOption(arg) || f != nil):
@@ -157,7 +200,8 @@ func parse(args []string) (*config, error) {
 func readVariables(set *flag.FlagSet, given map[string]bool) (err error) {
 	set.VisitAll(func(f *flag.Flag) {
 		variable := "DSHELL_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(variable); value != "" && !given[f.Name] && err == nil {
+		value := os.Getenv(variable)
+		if value != "" && !given[f.Name] && !slices.Contains(invocationFlags, f.Name) && err == nil {
 			err = setFlag(f, value, variable)
 		}
 	})

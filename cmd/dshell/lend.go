@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"syscall"
 
 	"golang.org/x/term"
 
@@ -19,7 +18,7 @@ func runLend(c *config) (int, error) {
 	if len(c.args) > 0 {
 		return 0, misusef("lend takes no arguments; XDG_STATE_HOME moves its socket")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), endSignals...)
 	defer stop()
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin) // an error is an end too

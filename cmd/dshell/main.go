@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"syscall"
 
 	"dshell/internal/printable"
 	"dshell/proxy/keeper"
@@ -22,9 +23,9 @@ Usage:
   dshell doctor [--json]                   measure this machine's bash, without and with dshell
   dshell watch [FILE]                      show live shells' calls, or a log's
   dshell setup [--write FILE] [ROUTE]      print the harness configuration for this binary
-  dshell setup [--write FILE] mcp          print that for Claude Code, Codex and Gemini CLI
+  dshell setup [--write FILE] mcp          print the configuration for MCP clients
   dshell lend                              hand terminals to shells whose sandbox denies them
-  dshell mcp [flags]                       be an MCP server with one tool, bash, and no sandbox
+  dshell mcp [flags] [-- bash options]     be an MCP server with one tool, bash
 
 Flags:
   --mode enforce|report|off   keep the promises; only record; or be plain bash (default enforce)
@@ -40,11 +41,18 @@ Flags:
   --log FILE                  write findings as JSON Lines (default in report mode: the state folder)
   --help, --version
 
+Flags of mcp:
+  --sandbox workspace|off     let commands write only to the project, temporary folders and caches (default workspace)
+  --writable DIR              let them write there too; repeatable
+
 Each flag has a variable, such as DSHELL_AS_BASH. The flag wins.
 `
 
 // version is set when an archive is built.
 var version string
+
+// endSignals make a subcommand that runs until it is stopped clean up and end.
+var endSignals = []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
 
 // A misuse is an error in how dshell was called.
 type misuse struct{ error }
@@ -72,7 +80,8 @@ func main() {
 	code, err := dispatch(os.Args[1:])
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "dshell: "+printable.Line(err.Error()))
-		if code = 1; errors.As(err, new(misuse)) {
+		code = 1
+		if errors.As(err, new(misuse)) {
 			code = 2
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,11 +16,17 @@ import (
 // runSetup prints the configuration for one of the harness's routes, for all, or for MCP clients.
 // dshell's other flags go into it.
 func runSetup(c *config) (int, error) {
-	routes, forMCP := c.args, slices.Equal(c.args, []string{"mcp"})
+	routes, forMCP := c.args, len(c.args) > 0 && c.args[0] == "mcp"
 	switch {
+	case forMCP:
+		if _, err := c.serverBashArgs(c.args[1:]); err != nil {
+			return 0, err
+		}
+	case hasFlag(c.flags, "sandbox") || hasFlag(c.flags, "writable"):
+		return 0, misusef("--sandbox and --writable are for dshell setup mcp; dsh has a sandbox of its own")
 	case len(routes) == 0 && c.write == "":
 		routes = setup.Routes
-	case !forMCP && (len(routes) != 1 || !slices.Contains(setup.Routes, routes[0])):
+	case len(routes) != 1 || !slices.Contains(setup.Routes, routes[0]):
 		return 0, misusef("name one route: %s. For agents other than dsh, use: dshell setup mcp", strings.Join(setup.Routes, ", "))
 	}
 	shell, err := c.shellToSetUp()
@@ -30,7 +35,7 @@ func runSetup(c *config) (int, error) {
 	}
 	var text string
 	if forMCP {
-		text = clientConfigs(shell)
+		text = clientConfigs(shell, c.args[1:])
 	} else {
 		text = harnessConfigs(shell, routes)
 	}
@@ -52,14 +57,21 @@ func harnessConfigs(shell setup.Shell, routes []string) string {
 	return strings.Join(configs, "\n---\n")
 }
 
-func clientConfigs(shell setup.Shell) string {
-	if !slices.ContainsFunc(shell.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--yield-after=") }) {
+func clientConfigs(shell setup.Shell, bashArgs []string) string {
+	if !hasFlag(shell.Flags, "yield-after") {
 		shell.YieldAfter = setup.MCPYieldAfter
 	}
+	if len(bashArgs) > 0 {
+		shell.Flags = slices.Concat(shell.Flags, []string{"--"}, bashArgs)
+	}
 	if strings.Contains(shell.Path+strings.Join(shell.Flags, ""), "$") {
-		warn("Claude Code and Gemini CLI can take a $ in a path or a flag for a variable, and have no escape for it.")
+		warn("Claude Code, Gemini CLI and VS Code can take a $ in a path or a flag for a variable, and have no escape for it.")
 	}
 	return setup.MCP(shell)
+}
+
+func hasFlag(flags []string, name string) bool {
+	return slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") })
 }
 
 func warn(text string) { fmt.Fprintln(os.Stderr, "dshell: warning: "+printable.Line(text)) }
@@ -72,8 +84,8 @@ func (c *config) shellToSetUp() (shell setup.Shell, err error) {
 	}
 	for _, flag := range c.flags {
 		name, value, _ := strings.Cut(flag, "=")
-		if name == "--log" && value != "" || name == "--shell" && strings.Contains(value, "/") {
-			if value, err = filepath.Abs(value); err != nil {
+		if name == "--writable" || name == "--log" && value != "" || name == "--shell" && strings.Contains(value, "/") {
+			if value, err = absolutePath(value); err != nil {
 				return shell, err
 			}
 			flag = name + "=" + value

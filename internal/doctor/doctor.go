@@ -1,4 +1,5 @@
 // Package doctor measures a bash: each hazard without and with dshell, and the history rule's agreement with it.
+// It also tries the sandbox of the MCP server.
 package doctor
 
 import (
@@ -36,6 +37,7 @@ type Report struct {
 	Lender    bool        `json:"lender"`     // one answers
 	Hazards   []Row       `json:"hazards"`    // empty without a PTY to play the harness on
 	History   Calibration `json:"history"`
+	Sandbox   Sandbox     `json:"sandbox"`
 	OK        bool        `json:"ok"`
 }
 
@@ -73,8 +75,9 @@ func Examine(path string, dshell []string, asBash histexpand.Version) (Report, e
 	if report.SecondPTY {
 		report.Hazards, err = playAll(append([]string{path}, bash.DefaultArgs()...), dshell)
 	}
+	report.Sandbox = trySandbox(dshell[0], path)
 	failed := slices.ContainsFunc(report.Hazards, func(row Row) bool { return row.Dshell != Passed })
-	report.OK = !failed && report.History.Agreed == report.History.Commands
+	report.OK = !failed && report.Sandbox.Outcome != SandboxFails && report.History.Agreed == report.History.Commands
 	return report, err
 }
 
@@ -127,6 +130,7 @@ func (r Report) Print(w io.Writer, paint printable.Paint) {
 		fmt.Fprintln(w, "The hazards were not measured. Run doctor outside the sandbox for them.")
 	}
 	fmt.Fprintln(w, "\n"+r.describeTerminal())
+	fmt.Fprintln(w, printable.Line(r.Sandbox.String()))
 	h := r.History
 	fmt.Fprintf(w, "History rule: agrees with this bash on %d of %d commands; it loses %d of them.\n", h.Agreed, h.Commands, h.Lost)
 	for _, kind := range []struct {
@@ -140,6 +144,8 @@ func (r Report) Print(w io.Writer, paint printable.Paint) {
 	switch {
 	case r.OK:
 		fmt.Fprintln(w, paint.Good("\nAll is well."))
+	case r.Sandbox.Outcome == SandboxFails:
+		fmt.Fprintln(w, paint.Bad("\nDo not rely on the sandbox of dshell mcp here."))
 	case h.Agreed < h.Commands:
 		fmt.Fprintln(w, paint.Bad("\nThe rule does not fit this bash. Use --arm, which needs no rule."))
 	default:

@@ -16,6 +16,8 @@ import (
 // MaxLog is the size at which a log becomes FILE.1, which replaces the one before.
 const MaxLog = 4 << 20
 
+const olderSuffix = ".1"
+
 // StateFolder returns dshell's folder under XDG_STATE_HOME, or "" if the user has no home.
 func StateFolder() string {
 	state := os.Getenv("XDG_STATE_HOME")
@@ -109,13 +111,36 @@ func (r *Recorder) send(line []byte) {
 	}
 }
 
+// LogFiles returns the files that a log at path uses: itself, and the one for its older lines.
+func LogFiles(path string) []string {
+	if path == "" {
+		return nil
+	}
+	return []string{path, path + olderSuffix}
+}
+
+// rotate moves a full log's lines aside. It copies them where a sandbox allows the two files but not their folder.
+func rotate(path string) error {
+	if os.Rename(path, path+olderSuffix) == nil {
+		return nil
+	}
+	lines, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+olderSuffix, lines, 0o600); err != nil {
+		return err
+	}
+	return os.Truncate(path, 0)
+}
+
 // appendToLog opens the log for each line, so that many shells can share and rotate it.
 func appendToLog(path string, line []byte) {
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size()+int64(len(line)) > MaxLog {
-		if os.Rename(path, path+".1") != nil {
-			return
-		}
+	info, err := os.Lstat(path)
+	full := err == nil && info.Mode().IsRegular() && info.Size()+int64(len(line)) > MaxLog
+	if full && rotate(path) != nil {
+		return
 	}
 	fd, err := unix.Open(path, unix.O_WRONLY|unix.O_APPEND|unix.O_CREAT|unix.O_NONBLOCK|unix.O_CLOEXEC|unix.O_NOCTTY, 0o600)
 	if err != nil {

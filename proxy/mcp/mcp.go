@@ -1,160 +1,158 @@
-// Package mcp is the front end for any agent: an MCP server with one tool, bash. It has no sandbox of its own.
+// Package mcp is the front end for any agent: an MCP server with one tool, bash, and named shells.
+//
+// One goroutine reads requests, and the SDK runs each in a goroutine of its own. A tool call waits there until its
+// shell's earlier calls have been answered. No lock of this package is held while another of them is taken.
 package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"strings"
+	"path/filepath"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"dshell/proxy"
 	"dshell/proxy/calls"
 	"dshell/wrapper"
 )
 
+// MaxLines is the bound to set on a reply's output. opencode keeps only 2,000 lines, and the notes need some.
+const MaxLines = 1900
+
 // progressInterval is well under the time after which clients give up on a silent request.
 const progressInterval = time.Second
-
-const (
-	inputSchema  = `{"type":"object","properties":{"command":{"type":"string","description":"The bash command, or a dshell_* call"}},"required":["command"]}`
-	outputSchema = `{"type":"object","properties":{` +
-		`"output":{"type":"string","description":"The same as the text"},` +
-		`"state":{"type":"string","enum":["exited","running","needs input","serving"]},` +
-		`"status":{"type":"integer","description":"Only once the command has exited"},` +
-		`"job":{"type":"integer"},"folder":{"type":"string"},"saved":{"type":"string","description":"The file that has the whole output"}` +
-		`},"required":["output","state"]}`
-)
-
-// structured is a result's structured content. Some clients give the model this in place of the text, so it has that too.
-type structured struct {
-	Output string      `json:"output"`
-	State  proxy.State `json:"state"`
-	Status *int        `json:"status,omitempty"`
-	Job    int         `json:"job,omitempty"`
-	Folder string      `json:"folder,omitempty"`
-	Saved  string      `json:"saved,omitempty"`
-}
 
 // Options say what to serve.
 type Options struct {
 	Version string
-	// Start starts a session: the first, and another whenever one has ended.
-	Start func() (*calls.Handler, error)
+	// Start starts a shell in Folder. If it fails, the call is refused with its error, and the server goes on.
+	Start  func() (*calls.Handler, error)
+	Folder string
+	// Writable tells the model what the sandbox lets commands write to. It is "" if there is no sandbox.
+	Writable string
 }
 
 type server struct {
 	Options
-	turns   turns
-	session *proxy.Session
-	handler *calls.Handler
+	requests  *requests
+	shells    shells
+	idleTimer *time.Timer
 }
 
-// Serve serves one client until its input or ctx ends, and then closes the session.
+// Serve serves one client until its input or ctx ends, and then ends all shells.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options) error {
-	s := &server{Options: options}
-	if err := s.start(); err != nil {
-		return err
+	s := &server{
+		Options: options, requests: newRequests(ctx), shells: shells{start: options.Start, byName: map[string]*shell{}},
+		idleTimer: time.AfterFunc(idleDelay, releaseMemory),
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	tools := sdk.NewServer(&sdk.Implementation{Name: "dshell", Version: options.Version}, nil)
-	tools.AddTool(&sdk.Tool{
-		Name: "bash", Description: calls.Description, InputSchema: json.RawMessage(inputSchema), OutputSchema: json.RawMessage(outputSchema),
-	}, func(requestCtx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		requestCtx, cancel := context.WithCancel(requestCtx)
-		defer cancel()
-		defer context.AfterFunc(ctx, cancel)()
-		return s.bash(requestCtx, request)
-	})
-	err := tools.Run(ctx, newConnection(in, out, &s.turns, cancel))
-	s.session.Close()
+	defer s.idleTimer.Stop()
+	defer s.shells.close()
+	_, _ = s.shells.get(defaultShell) // so that it is ready for the first call, which will report any error
+
+	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}} // the SDK would add logging and list changes
+	tools := sdk.NewServer(&sdk.Implementation{Name: "dshell", Version: options.Version}, &sdk.ServerOptions{Capabilities: capabilities})
+	tools.AddTool(bashTool(), s.bash)
+	tools.AddReceivingMiddleware(hideOutputSchema)
+	err := tools.Run(ctx, newConnection(in, out, s.requests))
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) || errors.Is(err, os.ErrClosed) {
 		return nil
 	}
 	return err
 }
 
-func (s *server) start() error {
-	handler, err := s.Start()
-	if err == nil {
-		s.session, s.handler = handler.Session(), handler
+func (s *server) bash(sdkCtx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	defer s.idleTimer.Reset(idleDelay)
+	request := s.requests.find(call.Extra)
+	if request.badArguments != nil {
+		return refusal(request.badArguments), nil
 	}
-	return err
-}
-
-func (s *server) bash(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	defer s.turns.leave(func(next *turn) bool { return next.extra == request.Extra })
-	if token := request.Params.GetProgressToken(); token != nil {
-		progressCtx, stop := context.WithCancel(ctx)
-		defer stop()
-		go sendProgress(progressCtx, request.Session, token)
+	defer context.AfterFunc(sdkCtx, request.cancel)() // the SDK cancels when the client has gone
+	if token := call.Params.GetProgressToken(); token != nil {
+		defer sendProgress(request.ctx, call.Session, token)()
 	}
-	command, err := s.turns.await(ctx, request.Extra)
-	if err != nil {
-		return nil, err
-	} else if command == nil {
-		return failure(errors.New(`the arguments need "command", as a string`)), nil
-	}
-	call := calls.Request{Call: wrapper.Call{Command: *command}}
 	select {
-	case <-s.session.Done():
-		s.session.Close()
-		if err := s.start(); err != nil {
-			return failure(err), nil
-		}
-		call.Note = calls.NewShellNote
-	default:
+	case <-request.mayRun:
+	case <-request.ctx.Done():
 	}
-	var result *sdk.CallToolResult
-	s.handler.Do(ctx, call, func(reply calls.Reply) { result = s.result(reply) })
+	if err := request.ctx.Err(); err != nil {
+		return nil, err
+	}
+	content, err := s.run(request.ctx, request.arguments)
+	if err != nil {
+		return refusal(err), nil
+	}
+	result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: content.Output}}}
+	if !wantsPlainText(call.ClientInfo()) {
+		result.StructuredContent = content
+	}
 	return result, nil
 }
 
-func (s *server) result(reply calls.Reply) *sdk.CallToolResult {
-	content := structured{State: reply.State, Job: reply.Job, Folder: s.session.Shell().Folder, Saved: reply.Saved}
-	if reply.SessionOver {
-		s.session.Close()
-		content.State = proxy.Exited
+// run carries out a call whose turn has come. With an error, nothing was run.
+func (s *server) run(ctx context.Context, args arguments) (content structured, err error) {
+	shell, err := s.shells.get(args.shell)
+	if err != nil {
+		return content, err
 	}
-	if content.State == proxy.Exited {
-		content.Status = &reply.Status
+	request := calls.Request{Call: wrapper.Call{Command: args.command}, YieldAfter: args.yieldAfter}
+	if request.Folder, err = s.resolve(args.workdir, shell); err != nil {
+		return content, err
 	}
-	lines := []string{strings.TrimSuffix(reply.Text, "\n")}
-	if reply.SessionOver {
-		lines = append(lines, fmt.Sprintf("[shell exited: code %d]", reply.Status))
-	} else if content.Status != nil && reply.Status != 0 {
-		lines = append(lines, fmt.Sprintf("[exit code: %d]", reply.Status))
+	if shell.restarted {
+		request.Note, shell.restarted = calls.NewShellNote, false
 	}
-	if lines[0] == "" {
-		lines = lines[1:]
-	}
-	content.Output = strings.Join(lines, "\n")
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: content.Output}}, StructuredContent: content}
-}
-
-func failure(err error) *sdk.CallToolResult {
-	result := &sdk.CallToolResult{}
-	result.SetError(fmt.Errorf("dshell: nothing was run, because %w", err))
-	return result
-}
-
-// sendProgress counts the seconds until ctx ends.
-func sendProgress(ctx context.Context, client *sdk.ServerSession, token any) {
-	ticker := time.NewTicker(progressInterval)
-	defer ticker.Stop()
-	for seconds := 1.0; ; seconds++ {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			// A client that has gone shows when its input ends.
-			_ = client.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: seconds, Message: "running"})
+	shell.Do(ctx, request, func(reply calls.Reply) {
+		content = describe(reply, shell.Session().Shell().Folder, shell.sandboxNote(reply, s.Writable))
+		if reply.SessionOver {
+			shell.Session().Close()
 		}
+	})
+	return content, nil
+}
+
+// resolve makes a workdir absolute. It starts from the server's folder and not from the shell's, so that the same
+// argument means the same folder in every call.
+func (s *server) resolve(workdir string, shell *shell) (string, error) {
+	if workdir == "" {
+		return "", nil
+	}
+	folder := workdir
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(s.Folder, folder)
+	}
+	if shell.Session().Shell().Nested != "" {
+		return folder, nil // it may see other files, so its own cd decides
+	}
+	// Looking inside also fails for a file, and for a folder that cannot be entered.
+	_, err := os.Stat(folder + "/.")
+	if failure, failed := errors.AsType[*fs.PathError](err); failed {
+		return "", fmt.Errorf("the workdir %.300q cannot be used: %.300s: %w", workdir, folder, failure.Err)
+	}
+	return folder, nil
+}
+
+// sendProgress counts the seconds to the client. None is sent after stop has returned.
+func sendProgress(ctx context.Context, client *sdk.ServerSession, token any) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for seconds := 1.0; ; seconds++ {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(progressInterval):
+				// A client that has gone shows when its input ends.
+				_ = client.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: seconds, Message: "running"})
+			}
+		}
+	}()
+	return func() {
+		cancel()
+		<-stopped
 	}
 }
