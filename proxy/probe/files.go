@@ -8,20 +8,16 @@ const maxOpenFiles = 512
 // A socket is a TCP or UDP one.
 type socket struct {
 	inode      uint64 // 0 on macOS
-	user       int    // the id of its owner, on Linux
 	port       int
 	remotePort int // of a TCP connection; 0 if it listens
 }
 
-// listeners are the machine's listening TCP sockets, by inode.
-type listeners map[uint64]socket
-
 // openFiles is what a process holds that bears on serving and relaying.
 type openFiles struct {
-	sockets   []socket
-	hasSocket bool // of any kind, apart from the standard streams
-	watches   bool // it has a watch on files, which only Linux shows
-	isPrivate bool // its descriptors cannot be read
+	sockets     []socket
+	socketCount int  // of every kind, apart from the standard streams
+	watches     bool // it has a watch on files, which only Linux shows
+	isPrivate   bool // its descriptors cannot be read
 }
 
 func (f openFiles) ports() []int {

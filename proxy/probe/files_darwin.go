@@ -72,7 +72,9 @@ func openFilesOf(pid int) openFiles {
 		if fd.flavor != socketInfo {
 			continue
 		}
-		files.hasSocket = files.hasSocket || fd.number > 2
+		if fd.number > 2 {
+			files.socketCount++
+		}
 		info := procInfo(aboutDescriptor, pid, socketInfo, fd.number, descriptorInfoSize)
 		if len(info) < tcpState+4 {
 			continue
@@ -104,7 +106,9 @@ func terminalPath(p process) string {
 // leadsToAnotherProcess is never asked, since macOS does not tell which descriptors a process waits for.
 func leadsToAnotherProcess(int, []int) bool { return false }
 
-// currentListeners and newListenersOf would find the ports of another user's process, which is not done on macOS.
+// listeners, currentListeners and newListenersOf would find the ports of another user's process, which is not done on macOS.
+type listeners struct{}
+
 func currentListeners() func() listeners { return nil }
 
 func newListenersOf(int, Mark) []socket { return nil }

@@ -53,7 +53,9 @@ func openFilesOf(pid int) openFiles {
 		if inode, ok := strings.CutPrefix(target, "socket:["); ok {
 			n, _ := strconv.ParseUint(strings.TrimSuffix(inode, "]"), 10, 64)
 			sockets[n] = path
-			files.hasSocket = files.hasSocket || fd.number > 2
+			if fd.number > 2 {
+				files.socketCount++
+			}
 		} else if target == "anon_inode:inotify" || target == "anon_inode:[fanotify]" {
 			// Each watched file has a line with its device.
 			files.watches = files.watches || strings.Contains(readProc(pid, "fdinfo/"+number), " sdev:")

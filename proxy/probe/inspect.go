@@ -11,14 +11,14 @@ type input struct{ terminal, pipe uint64 }
 
 // An activity is what the threads of one process are doing.
 type activity struct {
-	waits        InputWait
-	stdin        Stdin
-	longTimeout  bool
-	wakeups      uint64
-	running      bool
-	hasTimers    bool  // a thread that does not read the input waits for a timer or a socket
-	awaitsSocket bool  // a thread that does not read the input waits for a socket
-	besideInput  []int // the descriptors of the wait that includes the input
+	waits           InputWait
+	stdin           Stdin
+	longTimeout     bool
+	wakeups         uint64
+	running         bool
+	hasTimers       bool  // a thread that does not read the input waits for a timer or a socket
+	awaitsSocket    bool  // a thread that does not read the input waits for a socket
+	waitedWithInput []int // the descriptors of the wait that includes the input
 
 	// These describe the main thread.
 	plainRead  bool          // it is in read(2) on the input
@@ -53,7 +53,7 @@ func (t Target) Inspect() JobState {
 	if state.Waits > No && !state.IsShell && in.relays(reader) {
 		state.Waits, state.Relays = min(state.Waits, InputOrEvent), true
 	}
-	named := in.head()
+	named := in.mainProcess()
 	if state.Waits > Unknown && !runsInlineScript(reader) || state.IsShell {
 		named = reader
 	}
@@ -83,6 +83,7 @@ func (t Target) inspectInnerTerminal(leader process, outer JobState) JobState {
 	return inner
 }
 
+// activity returns what a process is doing. It asks the kernel once in an inspection.
 func (in inspection) activity(p process) activity {
 	doing, known := in.doing[p.pid]
 	switch {
@@ -124,7 +125,7 @@ func (in inspection) summarize(reader process) JobState {
 		state.Running = state.Running || doing.running
 		state.HasTimers = state.HasTimers || doing.hasTimers
 		state.OnSocket = state.OnSocket || doing.onSocket
-		// An event loop may be waiting for that other process, unless it is a launcher such as npm.
+		// An event loop may be waiting for another process of the job, unless that process is a launcher such as npm.
 		if doing.hasTimers && !reading.plainRead && p.pid != reader.pid && !includes(ancestors, p.pid) {
 			state.Waits = min(state.Waits, InputOrEvent)
 		}
@@ -133,17 +134,23 @@ func (in inspection) summarize(reader process) JobState {
 		state.CPU += p.cpu
 		state.Processes = state.Processes*31 + uint64(p.pid)
 	}
-	ends := leaves(in.foreground)
-	onlySleeps := !slices.ContainsFunc(ends, func(p process) bool { return p.name != "sleep" })
+	onlySleeps := !slices.ContainsFunc(leaves(in.foreground), func(p process) bool { return p.name != "sleep" })
 	if state.Running && !reading.plainRead || onlySleeps && state.Waits == Unknown {
 		state.Waits = No
 	}
-	// Without job control to go by, a shell that has company may be the end of `curl | sh`.
-	isAlone := len(ends) == 1 && ends[0].pid == reader.pid
-	mayBeInteractive := reader.controlsJobs && in.Pipe == 0 || reader.terminal == 0 && isAlone ||
-		in.Pipe != 0 && (isAlone || state.Waits > Unknown)
-	state.IsShell = state.Waits > No && mayBeInteractive && readsCommands(reader)
+	state.IsShell = state.Waits > No && in.mayBeInteractive(reader, state.Waits) && readsCommands(reader)
 	return state
+}
+
+// mayBeInteractive reports whether the reader, if it is a shell, takes its commands from the input.
+func (in inspection) mayBeInteractive(reader process, waits InputWait) bool {
+	// Without job control to go by, a shell beside other processes may be the end of `curl | sh`.
+	ends := leaves(in.foreground)
+	isAlone := len(ends) == 1 && ends[0].pid == reader.pid
+	if in.Pipe != 0 {
+		return isAlone || waits > Unknown
+	}
+	return reader.controlsJobs || reader.terminal == 0 && isAlone
 }
 
 // findStopped returns a process of the job that was stopped for using the terminal.
@@ -173,8 +180,8 @@ func (in inspection) mayReadUnprompted() bool {
 	return len(ends) == 1 && isFilter(ends[0])
 }
 
-// head returns the process that a person would name the job after.
-func (j job) head() process {
+// mainProcess returns the process that a person would name the job after.
+func (j job) mainProcess() process {
 	for _, p := range j.foreground {
 		if p.pid != j.shell.pid && !isFilter(p) && !isLauncher(p) {
 			return p

@@ -13,7 +13,7 @@ type job struct {
 	group      int
 	foreground []process
 	detached   []process // descendants of the foreground that have left its group
-	started    []process // since the mark, in the foreground or not
+	started    []process // all that started since the mark, in the foreground or not
 	byPID      map[int]process
 }
 
@@ -34,7 +34,7 @@ func (t Target) job() (job, bool) {
 	var descendants []process
 	add := func(root process, isNew bool) {
 		for _, p := range processes.tree(root) {
-			if _, seen := j.byPID[p.pid]; seen {
+			if j.has(p) {
 				continue
 			}
 			descendants, j.byPID[p.pid] = append(descendants, p), p
@@ -71,7 +71,7 @@ func (t Target) groupJob(shell process, processes table) (job, bool) {
 			continue
 		}
 		for _, p := range processes.tree(root) {
-			if _, seen := j.byPID[p.pid]; seen {
+			if j.has(p) {
 				continue
 			}
 			j.byPID[p.pid] = p
@@ -90,6 +90,7 @@ func (t Target) isInBackground(shell process) bool {
 	return t.Group != 0 && t.Pipe == 0 && t.Group != cmp.Or(max(shell.foreground, 0), t.ForegroundGroup)
 }
 
+// foregroundGroup returns the group that has the shell's terminal, or 0 if none is known to.
 func (t Target) foregroundGroup(shell process, descendants []process) int {
 	inGroup := func(p process) bool { return p.group == t.ForegroundGroup }
 	switch {
@@ -109,7 +110,7 @@ func (j *job) findForeground(descendants []process) {
 		return
 	}
 	if j.group == j.shell.group {
-		// That group also holds the process substitutions of earlier commands.
+		// The shell's group also holds the process substitutions of earlier commands.
 		j.foreground, descendants = []process{j.shell}, j.started
 	}
 	inFront := map[int]bool{}
@@ -121,6 +122,11 @@ func (j *job) findForeground(descendants []process) {
 			j.detached, inFront[p.pid] = append(j.detached, p), true
 		}
 	}
+}
+
+func (j job) has(p process) bool {
+	_, found := j.byPID[p.pid]
+	return found
 }
 
 // all returns the foreground, followed by the rest of the job.
@@ -138,7 +144,7 @@ func (j job) all() []process {
 	return all
 }
 
-// ancestors returns those of a process, nearest first, up to the shell.
+// ancestors returns a process's ancestors, nearest first, up to the shell.
 func (j job) ancestors(p process) []process {
 	var ancestors []process
 	for parent, ok := j.byPID[p.parent]; ok && len(ancestors) < len(j.byPID); parent, ok = j.byPID[parent.parent] {

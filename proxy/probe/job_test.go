@@ -293,7 +293,7 @@ func TestRelays(t *testing.T) {
 	check(t, err)
 	for kind, relaysOn := range map[string]route{
 		"socket": linux | portable, "thread": linux | portable, "pipe": linux,
-		"keys": 0, "editor": 0, "own-pipe": 0, "own-socket": portable,
+		"keys": 0, "editor": 0, "own-pipe": 0, "own-socket": 0,
 	} {
 		s := startShell(t, true)
 		s.send("python3 " + script + " " + kind)

@@ -6,11 +6,11 @@ type Mark struct {
 	tick    int64
 	lastPID int
 
-	// Where the last id is not to be had, the mark lists what there was.
+	// Where the system does not give the newest id, the mark lists the processes and groups that existed.
 	starts map[int]int64
 	groups map[int]bool
 
-	// listeners returns the ports that were open. It is nil where they are not needed or not to be had.
+	// listeners returns the ports that were open. It is nil where they are not needed or cannot be read.
 	listeners func() listeners
 }
 
@@ -60,7 +60,7 @@ func (m Mark) isNewGroup(p process, processes table) bool {
 	if m.lastPID == 0 {
 		return !m.groups[p.group]
 	}
-	if leader, alive := processes.read(p.group); alive {
+	if leader, ok := processes.read(p.group); ok {
 		return m.isNew(leader)
 	}
 	// Ids are given out in a cycle, so a new group's lies between the mark's and its member's.

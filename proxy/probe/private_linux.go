@@ -13,6 +13,9 @@ import (
 // Another user's descriptors cannot be read, but all may see which user listens on which port.
 // So a port that has opened since the mark is put down to the job's process of that user.
 
+// listeners are the machine's listening TCP sockets, by inode.
+type listeners map[uint64]ownedSocket
+
 // keepListeners is how long one reading of the listeners is used. Each takes milliseconds.
 const keepListeners = time.Second
 
@@ -40,7 +43,7 @@ func currentListeners() func() listeners {
 func readListeners() listeners {
 	all := readSockets(os.Getpid(), "tcp")
 	maps.Copy(all, readSockets(os.Getpid(), "tcp6"))
-	maps.DeleteFunc(all, func(_ uint64, s socket) bool { return s.remotePort != 0 })
+	maps.DeleteFunc(all, func(_ uint64, s ownedSocket) bool { return s.remotePort != 0 })
 	return all
 }
 
@@ -60,7 +63,7 @@ func newListenersOf(pid int, since Mark) []socket {
 	for inode, s := range current() {
 		_, isOld := since.listeners()[inode]
 		if !isOld && strconv.Itoa(s.user) == users[0] {
-			opened = append(opened, s)
+			opened = append(opened, s.socket)
 		}
 	}
 	return opened

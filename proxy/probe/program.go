@@ -31,7 +31,7 @@ var followers = map[string][]string{
 	"journalctl": {"--follow", "-f"},
 	"nats":       {"sub", "subscribe"},
 
-	"mosquitto_sub": nil,
+	"mosquitto_sub": nil, //nolint:misspell // the program's name
 	"dbus-monitor":  nil,
 }
 
@@ -75,7 +75,8 @@ func programName(p process) string { return nameFrom(words(p)) }
 func nameFrom(args []string) string {
 	name := strings.Trim(path.Base(args[0]), "-:")
 	if hasShellName(name) {
-		if script, _ := shellScript(args); script != "" {
+		script, _ := shellScript(args)
+		if script != "" {
 			return path.Base(script)
 		}
 		return name
@@ -97,7 +98,8 @@ func nameFrom(args []string) string {
 // scriptName names an npm package's script after the package, since many are called cli.js.
 func scriptName(script string) string {
 	const packages = "node_modules/"
-	if i := strings.LastIndex(script, packages); i >= 0 {
+	i := strings.LastIndex(script, packages)
+	if i >= 0 {
 		parts := strings.Split(script[i+len(packages):], "/")
 		if len(parts) > 1 && (parts[0] == ".bin" || strings.HasPrefix(parts[0], "@")) {
 			return parts[1]
@@ -144,7 +146,9 @@ func followsStream(p process) bool {
 		return false
 	}
 	args := words(p)
-	return signs == nil || slices.Contains(args, "logs") && slices.Contains(args[slices.Index(args, "logs"):], "-f") ||
+	logs := slices.Index(args, "logs")
+	followsLogs := logs >= 0 && slices.Contains(args[logs:], "-f") // elsewhere, -f names a file
+	return signs == nil || followsLogs ||
 		slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(signs, strings.ToLower(arg)) })
 }
 

@@ -25,7 +25,7 @@ var (
 
 	shellForms = anyOf(
 		`[$#%] +$`,
-		`^[$#%]$`, `\w@[\w.-]+.*[$#]$`, // with no space after it
+		`^\$$`, `\w@[\w.-]+.*[$#]$`, // with no space after it
 		`[❯➜➤➔→λ»▶\x{e0b0}] +$`, // themes; the last is Powerline's arrow
 		`^➜  \S.* $`,            // Oh My Zsh
 		`\w@[\w.-]+ [~/].*> $`,  // fish

@@ -2,7 +2,7 @@ package probe
 
 import "slices"
 
-// knownRelays are recognised by name when they belong to another user, whose descriptors are private.
+// knownRelays are recognised by name, which serves where their descriptors cannot be read.
 var knownRelays = []string{"ssh", "mosh-client", "docker", "podman", "nerdctl", "kubectl", "oc", "lxc", "incus"}
 
 // relays reports whether the reader passes keys to a terminal that is out of sight, as ssh does.
@@ -11,14 +11,18 @@ func (in inspection) relays(reader process) bool {
 	if in.Pipe != 0 {
 		return false
 	}
-	mode, doing := terminalModeOf(reader), in.activity(reader)
+	mode, doing, isKnown := terminalModeOf(reader), in.activity(reader), slices.Contains(knownRelays, reader.name)
 	switch {
 	case mode == unknownMode:
-		return in.isInnerTerminal && slices.Contains(knownRelays, reader.name)
+		return in.isInnerTerminal && isKnown
 	case mode != transparentMode:
 		return false
+	case isKnown:
+		return true
 	case doing.waits == Unknown:
-		return slices.Contains(knownRelays, reader.name) || openFilesOf(reader.pid).hasSocket
+		return openFilesOf(reader.pid).socketCount == 1 // a menu may hold both ends of a pair, to wake itself
+	case len(doing.waitedWithInput) == 1:
+		return doing.awaitsSocket // one thread copies in each direction
 	}
-	return doing.awaitsSocket || leadsToAnotherProcess(reader.pid, doing.besideInput)
+	return leadsToAnotherProcess(reader.pid, doing.waitedWithInput)
 }

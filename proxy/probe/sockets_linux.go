@@ -18,6 +18,12 @@ const (
 	keepUnlisted = time.Second
 )
 
+// An ownedSocket is a socket with the id of the user who opened it.
+type ownedSocket struct {
+	socket
+	user int
+}
+
 type keptSocket struct {
 	socket
 	listed bool
@@ -40,7 +46,7 @@ func internetSockets(pid int, paths map[uint64]string) []socket {
 	now := time.Now()
 	maps.DeleteFunc(kept.sockets, func(_ uint64, s keptSocket) bool { return now.After(s.until) })
 	var sockets []socket
-	tables := map[string]map[uint64]socket{}
+	tables := map[string]map[uint64]ownedSocket{}
 	for inode, path := range paths {
 		s, known := kept.sockets[inode]
 		if !known {
@@ -50,7 +56,7 @@ func internetSockets(pid int, paths map[uint64]string) []socket {
 					tables[name] = readSockets(pid, name)
 				}
 				if found, ok := tables[name][inode]; ok {
-					s = keptSocket{found, true, now.Add(keepListed)}
+					s = keptSocket{found.socket, true, now.Add(keepListed)}
 				}
 			}
 			kept.sockets[inode] = s
@@ -73,16 +79,16 @@ func tablesFor(path string) []string {
 	}[unix.ByteSliceToString(protocol[:])]
 }
 
-func readSockets(pid int, name string) map[uint64]socket {
+func readSockets(pid int, name string) map[uint64]ownedSocket {
 	const listening = "0A"
-	sockets := map[uint64]socket{}
+	sockets := map[uint64]ownedSocket{}
 	text, _ := os.ReadFile(procPath(pid, "net/"+name)) // a kernel may lack IPv6
 	for line := range strings.Lines(string(text)) {
 		fields := strings.Fields(line)
 		if len(fields) < 10 {
 			continue
 		}
-		s := socket{port: portOf(fields[1]), remotePort: portOf(fields[2])}
+		s := ownedSocket{socket: socket{port: portOf(fields[1]), remotePort: portOf(fields[2])}}
 		s.inode, _ = strconv.ParseUint(fields[9], 10, 64)
 		s.user, _ = strconv.Atoi(fields[7])
 		wanted := s.remotePort == 0

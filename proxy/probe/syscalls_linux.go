@@ -12,21 +12,21 @@ import (
 // maxDescriptors bounds how many of one wait's descriptors are looked at.
 const maxDescriptors = 64
 
-// A blocked is the system call that a thread sleeps in.
-type blocked struct {
+// A blockedCall is the system call that a thread sleeps in.
+type blockedCall struct {
 	pid    int
 	number uint64
 	args   [6]uint64
 }
 
-// A wait is what such a call waits for.
+// A wait is what a blockedCall waits for.
 type wait struct {
 	reads   []int
 	timeout time.Duration
 }
 
 // waits decodes the system calls that every architecture has.
-var waits = map[uint64]func(blocked) wait{
+var waits = map[uint64]func(blockedCall) wait{
 	unix.SYS_READ:     reading,
 	unix.SYS_READV:    reading,
 	unix.SYS_SPLICE:   reading,
@@ -35,19 +35,19 @@ var waits = map[uint64]func(blocked) wait{
 	unix.SYS_CONNECT:  reading,
 	unix.SYS_ACCEPT4:  reading,
 
-	unix.SYS_PSELECT6:     func(b blocked) wait { return wait{b.selected(), b.timeAt(4)} },
-	unix.SYS_PPOLL:        func(b blocked) wait { return wait{b.polled(), b.timeAt(2)} },
-	unix.SYS_EPOLL_PWAIT:  func(b blocked) wait { return wait{b.registered(), b.millis(3)} },
-	unix.SYS_EPOLL_PWAIT2: func(b blocked) wait { return wait{b.registered(), b.timeAt(3)} },
+	unix.SYS_PSELECT6:     func(b blockedCall) wait { return wait{b.selected(), b.timeAt(4)} },
+	unix.SYS_PPOLL:        func(b blockedCall) wait { return wait{b.polled(), b.timeAt(2)} },
+	unix.SYS_EPOLL_PWAIT:  func(b blockedCall) wait { return wait{b.registered(), b.millis(3)} },
+	unix.SYS_EPOLL_PWAIT2: func(b blockedCall) wait { return wait{b.registered(), b.timeAt(3)} },
 
-	unix.SYS_NANOSLEEP:       func(b blocked) wait { return wait{nil, b.timeAt(0)} },
+	unix.SYS_NANOSLEEP:       func(b blockedCall) wait { return wait{nil, b.timeAt(0)} },
 	unix.SYS_CLOCK_NANOSLEEP: sleepingByClock,
-	unix.SYS_RESTART_SYSCALL: func(blocked) wait { return wait{} },
+	unix.SYS_RESTART_SYSCALL: func(blockedCall) wait { return wait{} },
 }
 
-func reading(b blocked) wait { return wait{[]int{b.descriptor()}, never} }
+func reading(b blockedCall) wait { return wait{[]int{b.descriptor()}, never} }
 
-func sleepingByClock(b blocked) wait {
+func sleepingByClock(b blockedCall) wait {
 	timeout := b.timeAt(2)
 	var now unix.Timespec
 	if b.args[1]&unix.TIMER_ABSTIME != 0 && unix.ClockGettime(int32(b.args[0]), &now) == nil {
@@ -58,7 +58,7 @@ func sleepingByClock(b blocked) wait {
 
 // parseSyscall reads the fields of a thread's syscall file: the number, six arguments, and two registers.
 // It returns false for a program of another word size, whose numbers are from another table.
-func parseSyscall(pid int, fields []string) (call blocked, native bool) {
+func parseSyscall(pid int, fields []string) (call blockedCall, native bool) {
 	call.pid = pid
 	call.number, _ = strconv.ParseUint(fields[0], 10, 64)
 	for i := range call.args {
@@ -68,10 +68,10 @@ func parseSyscall(pid int, fields []string) (call blocked, native bool) {
 	return call, stack>>32 != 0
 }
 
-func (b blocked) descriptor() int { return int(int32(b.args[0])) }
+func (b blockedCall) descriptor() int { return int(int32(b.args[0])) }
 
 // memory returns the bytes that an argument points to, or zeros.
-func (b blocked) memory(arg, size int) []byte {
+func (b blockedCall) memory(arg, size int) []byte {
 	buffer := make([]byte, size)
 	if fd, err := unix.Open(procPath(b.pid, "mem"), unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
 		_, _ = unix.Pread(fd, buffer, int64(b.args[arg]))
@@ -80,7 +80,8 @@ func (b blocked) memory(arg, size int) []byte {
 	return buffer
 }
 
-func (b blocked) selected() (fds []int) {
+// selected returns the descriptors that select(2) waits to read.
+func (b blockedCall) selected() (fds []int) {
 	count := int(min(uint32(b.args[0]), unix.FD_SETSIZE))
 	set := b.memory(1, (count+7)/8)
 	for fd := range count {
@@ -91,7 +92,8 @@ func (b blocked) selected() (fds []int) {
 	return fds
 }
 
-func (b blocked) polled() (fds []int) {
+// polled returns the descriptors that poll(2) waits to read.
+func (b blockedCall) polled() (fds []int) {
 	for entries := b.memory(0, 8*int(min(b.args[1], maxDescriptors))); len(entries) > 0; entries = entries[8:] {
 		if binary.NativeEndian.Uint16(entries[4:])&unix.POLLIN != 0 {
 			fds = append(fds, int(int32(binary.NativeEndian.Uint32(entries))))
@@ -100,20 +102,24 @@ func (b blocked) polled() (fds []int) {
 	return fds
 }
 
-func (b blocked) registered() (fds []int) {
+// registered returns the descriptors that an epoll instance waits to read.
+func (b blockedCall) registered() (fds []int) {
 	for line := range strings.Lines(readProc(b.pid, "fdinfo/"+strconv.Itoa(b.descriptor()))) {
-		if fields := strings.Fields(line); len(fields) > 3 && fields[0] == "tfd:" {
-			fd, _ := strconv.Atoi(fields[1])
-			if events, _ := strconv.ParseUint(fields[3], 16, 32); events&unix.EPOLLIN != 0 {
-				fds = append(fds, fd)
-			}
+		fields := strings.Fields(line)
+		if len(fields) < 4 || fields[0] != "tfd:" {
+			continue
+		}
+		fd, _ := strconv.Atoi(fields[1])
+		events, _ := strconv.ParseUint(fields[3], 16, 32)
+		if events&unix.EPOLLIN != 0 {
+			fds = append(fds, fd)
 		}
 	}
 	return fds
 }
 
 // timeAt reads a timeout that is given by a pointer to a timespec.
-func (b blocked) timeAt(arg int) time.Duration {
+func (b blockedCall) timeAt(arg int) time.Duration {
 	if b.args[arg] == 0 {
 		return never
 	}
@@ -122,8 +128,9 @@ func (b blocked) timeAt(arg int) time.Duration {
 	return time.Duration(seconds)*time.Second + time.Duration(binary.NativeEndian.Uint64(value[8:]))
 }
 
-func (b blocked) millis(arg int) time.Duration {
-	if n := int32(b.args[arg]); n >= 0 {
+func (b blockedCall) millis(arg int) time.Duration {
+	n := int32(b.args[arg])
+	if n >= 0 {
 		return time.Duration(n) * time.Millisecond
 	}
 	return never

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A process is one that is alive.
+// A process is an entry of the process table. Zombies are left out.
 type process struct {
 	pid, parent, group, session int
 
@@ -92,14 +92,16 @@ func (t table) members(sessions ...int) []process {
 func (t table) orphans(shell process, skip map[int]process) []process {
 	var orphans []process
 	for _, pid := range t.bySession[shell.session] {
-		if _, skipped := skip[pid]; skipped || pid == shell.session || shell.session == 0 {
+		_, skipped := skip[pid]
+		if skipped || pid == shell.session || shell.session == 0 {
 			continue
 		}
 		p, ok := t.read(pid)
 		if !ok || p.session != shell.session {
 			continue
 		}
-		if parent, _ := t.read(p.parent); parent.session != p.session || p.parent == 1 && p.session != 1 {
+		parent, _ := t.read(p.parent)
+		if parent.session != p.session || p.parent == 1 && p.session != 1 {
 			orphans = append(orphans, p)
 		}
 	}

@@ -94,5 +94,5 @@ func Executable(pid int) string {
 // executableFile returns a path by which to read a process's program.
 func executableFile(pid int) string { return Executable(pid) }
 
-// ExecID would return a value that fork keeps and exec changes. There is none to be had.
+// ExecID would return a value that fork keeps and exec changes. macOS has none.
 func ExecID(int) string { return "" }

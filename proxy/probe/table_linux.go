@@ -13,10 +13,11 @@ import (
 // tick is the unit of the times in /proc.
 const tick = 10 * time.Millisecond
 
-// A lineage is where a process was when it was last read.
+// A lineage is the parent and session that a process had when it was last read.
 type lineage struct{ parent, session int }
 
-// listing spares reading all of /proc for each table. A process that is not under a shell never will be.
+// listing caches the lineages, so that a table does not cost a read of every process.
+// That is safe because a process that is not under a shell never will be.
 var listing struct {
 	sync.Mutex
 	completeAt, listedAt int // the newest id that the kernel had given out
@@ -122,10 +123,11 @@ func Arguments(pid int) []string {
 
 // ExecID returns a value that fork keeps and exec changes, or "" if that cannot be read.
 func ExecID(pid int) string {
-	if layout := readProc(pid, "auxv"); layout != "" {
-		return layout + readProc(pid, "environ")
+	layout := readProc(pid, "auxv")
+	if layout == "" {
+		return ""
 	}
-	return ""
+	return layout + readProc(pid, "environ")
 }
 
 // Executable returns the path of a process's program, or "".

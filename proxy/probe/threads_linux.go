@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A wait that ends before shortTimeout is a timer's. One that lasts for longTimeout is as good as endless.
+// A wait with a timeout under shortTimeout is a timer's. One with at least longTimeout counts as endless.
 const (
 	shortTimeout = 2 * time.Second
 	longTimeout  = 10 * time.Second
@@ -50,7 +50,7 @@ func askKernel(pid int, in input) activity {
 }
 
 // addThread takes in one thread's system call, and reports whether that waits for input.
-func (a *activity) addThread(call blocked, in input, isMain bool) bool {
+func (a *activity) addThread(call blockedCall, in input, isMain bool) bool {
 	if call.number == unix.SYS_IOCTL && isMain {
 		file, ok := statDescriptor(call.pid, call.descriptor())
 		a.setsModes = ok && in.is(&file)
@@ -63,7 +63,7 @@ func (a *activity) addThread(call blocked, in input, isMain bool) bool {
 	forInput, sockets := a.addDescriptors(call.pid, w.reads, in)
 	a.awaitsSocket = a.awaitsSocket || !forInput && len(sockets) > 0
 	if forInput {
-		a.besideInput = w.reads
+		a.waitedWithInput = w.reads
 	}
 	if isMain {
 		a.onSocket = len(sockets) > 0
@@ -87,6 +87,7 @@ func (a *activity) addThread(call blocked, in input, isMain bool) bool {
 	return true
 }
 
+// addDescriptors takes in the descriptors of one wait. It reports whether the input is among them, and returns the sockets' inodes.
 func (a *activity) addDescriptors(pid int, fds []int, in input) (forInput bool, sockets []uint64) {
 	for _, fd := range fds[:min(len(fds), maxDescriptors)] {
 		file, ok := statDescriptor(pid, fd)
@@ -112,6 +113,7 @@ func statDescriptor(pid, fd int) (file unix.Stat_t, ok bool) {
 	return file, err == nil
 }
 
+// is reports whether a file is the input.
 func (in input) is(file *unix.Stat_t) bool {
 	if in.pipe != 0 {
 		return file.Mode&unix.S_IFMT == unix.S_IFIFO && file.Ino == in.pipe

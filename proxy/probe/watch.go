@@ -15,7 +15,7 @@ const (
 	steadyAmidWork = time.Second
 	// steadyIdle is for a server, and for a reader that gives no sign.
 	steadyIdle = 3 * time.Second
-	// steadyKnownServer is for one that has been seen to serve before.
+	// steadyKnownServer is for a job that has been seen to serve before.
 	steadyKnownServer = 400 * time.Millisecond
 	// steadyDoubted is for when the model has asked to keep waiting.
 	steadyDoubted = 5 * time.Second
@@ -39,7 +39,7 @@ const (
 	Working    Verdict = iota
 	Asks               // only input can wake it
 	SeemsToAsk         // it looks as if it waits for input
-	Serves             // it listens on a port or watches files, and is idle
+	Serves             // it listens on a port, watches files or follows a stream, and is idle
 )
 
 func (v Verdict) String() string { return [...]string{"working", "asks", "seems to ask", "serves"}[v] }
@@ -49,14 +49,14 @@ type Clues struct {
 	LastLine   string // the cursor's line
 	LastOutput time.Time
 	Raw        bool // the terminal passes each key on at once
-	Screen     bool
+	Screen     bool // a full-screen program is showing
 }
 
 // A Watch comes to a verdict from a series of states. The zero value is ready.
 type Watch struct {
-	// Doubted makes it slower to say that a job asks, where it cannot be sure.
+	// Doubted makes the Watch slower to say that a job asks, where the kernel does not settle it.
 	Doubted bool
-	// HasServed makes it quicker to say that a job serves. That verdict sets it.
+	// HasServed makes the Watch quicker to say that a job serves. The verdict Serves sets it.
 	HasServed bool
 
 	began     time.Time // of the first state
@@ -65,7 +65,7 @@ type Watch struct {
 	idle      period    // of doing nothing
 	onScreen  period    // of holding the screen without computing
 	blockedAt time.Time // when the reader last ran
-	suspected time.Time // when it went from working to waiting; not renewed at once, as that makes probing dearer
+	suspected time.Time // when the job went from working to waiting; renewed only rarely, since probing speeds up after it
 	runs      int       // how many states in a row were Running
 }
 
@@ -75,7 +75,12 @@ type period struct {
 	cpu   time.Duration
 }
 
-// Observe takes the job's next state.
+// usedMoreThan reports whether the job has used more CPU time in the period than an allowance and a share of the period.
+func (p period) usedMoreThan(allowance time.Duration, share float64, state JobState, now time.Time) bool {
+	return state.CPU-p.cpu > allowance+time.Duration(share*float64(now.Sub(p.start)))
+}
+
+// Observe takes the job's next state and returns the verdict so far. A later state may take a verdict back.
 func (w *Watch) Observe(state JobState, clues Clues, now time.Time) Verdict {
 	if w.began.IsZero() {
 		w.began = now
@@ -85,6 +90,10 @@ func (w *Watch) Observe(state JobState, clues Clues, now time.Time) Verdict {
 	if state.Waits == No && state.OnSocket && !state.Running && clues.Raw && (clues.Screen || prompt > noPrompt) {
 		// A daemon reads the terminal for it, as tmux's server and gpg's pinentry do.
 		state.Waits = Unknown
+	}
+	w.runs++
+	if !state.Running {
+		w.runs = 0
 	}
 	w.trackWaiting(state, now)
 	w.trackIdle(state, clues, now)
@@ -118,7 +127,7 @@ func (w *Watch) trackWaiting(state JobState, now time.Time) {
 		w.suspected = now
 	}
 	isNew := state.Waits == No || w.last.Waits == No || state.PID != w.last.PID
-	computes := state.CPU-w.waiting.cpu > 10*time.Millisecond+now.Sub(w.waiting.start)/4
+	computes := w.waiting.usedMoreThan(10*time.Millisecond, 0.25, state, now)
 	if isNew || computes {
 		w.waiting = period{now, state.CPU}
 	}
@@ -129,11 +138,7 @@ func (w *Watch) trackWaiting(state JobState, now time.Time) {
 
 // trackIdle allows for housekeeping: a server's timers may be caught running, and cost a little.
 func (w *Watch) trackIdle(state JobState, clues Clues, now time.Time) {
-	w.runs++
-	if !state.Running {
-		w.runs = 0
-	}
-	computes := w.runs > briefRuns || state.CPU-w.idle.cpu > 100*time.Millisecond+now.Sub(w.idle.start)/10
+	computes := w.runs > briefRuns || w.idle.usedMoreThan(100*time.Millisecond, 0.1, state, now)
 	rests := state.Running || state.Serving && !state.Occupied || state.Unprompted
 	if w.idle.start.IsZero() || computes || !rests || state.Processes != w.last.Processes {
 		w.idle = period{now, state.CPU}
@@ -144,7 +149,7 @@ func (w *Watch) trackIdle(state JobState, clues Clues, now time.Time) {
 
 // trackScreen allows for a screen that is redrawn, by a new process each time in the case of watch(1).
 func (w *Watch) trackScreen(state JobState, clues Clues, now time.Time) {
-	computes := w.runs > briefRuns || state.CPU-w.onScreen.cpu > 100*time.Millisecond+now.Sub(w.onScreen.start)/4
+	computes := w.runs > briefRuns || w.onScreen.usedMoreThan(100*time.Millisecond, 0.25, state, now)
 	if w.onScreen.start.IsZero() || computes || !clues.Screen || !clues.Raw {
 		w.onScreen = period{now, state.CPU}
 	}
@@ -156,6 +161,7 @@ func (w *Watch) restsOnScreen(state JobState, now time.Time) bool {
 	return !w.Doubted && !state.Running && !state.Serving && state.TimeLimit == 0 && now.Sub(w.onScreen.start) >= steadyAmidWork
 }
 
+// asks reports whether the signs that the job waits for input have lasted long enough.
 func (w *Watch) asks(state JobState, clues Clues, prompt promptKind, now time.Time) bool {
 	waited, quiet := now.Sub(w.waiting.start), now.Sub(clues.LastOutput)
 	if state.Waits == OnlyInput && (!state.Serving || prompt > noPrompt) {
@@ -187,6 +193,7 @@ func (w *Watch) steadyFor(state JobState, clues Clues, prompt promptKind) time.D
 	case state.Stopped:
 		steady = steadyAmidWork
 	case prompt == clearPrompt, prompt == weakPrompt && (clues.Raw || !state.Occupied):
+		// The prompt settles it.
 	case state.TimeLimit > 0, prompt == noPrompt && !clues.Screen && !restsInRawMode:
 		return never
 	case state.Serving && !clues.Screen:
@@ -205,7 +212,8 @@ func (w *Watch) steadyFor(state JobState, clues Clues, prompt promptKind) time.D
 
 // steadyBehindRelay is steadyFor where the job's state is only the relay's, which always waits for keys.
 func (w *Watch) steadyBehindRelay(clues Clues, prompt promptKind) time.Duration {
-	isFresh := clues.LastOutput.After(w.began.Add(-steadyBlocked))
+	const firstLookDelay = 100 * time.Millisecond // a wait begins a little before its first state
+	isFresh := clues.LastOutput.After(w.began.Add(-firstLookDelay))
 	switch {
 	case w.Doubted && isFresh && prompt == clearPrompt:
 		return steadyRelayed
