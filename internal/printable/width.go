@@ -11,16 +11,31 @@ import (
 // ellipsis marks a cut, and takes one column.
 const ellipsis = "…"
 
-func columnsOf(r rune) int {
-	switch kind := width.LookupRune(r).Kind(); {
-	case r == '\ufe0f': // widens the character before it into an emoji
-		return 1
-	case unicode.In(r, unicode.Mn, unicode.Me):
+// RuneWidth returns how many cells a terminal gives a character: 0, 1 or 2.
+func RuneWidth(r rune) int {
+	switch {
+	case r < ' ' || r >= 0x7f && r < 0xa0:
 		return 0
-	case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+	case r < 0x300 || r >= 0x2500 && r < 0x25a0: // Latin letters, bars and boxes are too common to look up
+		return 1
+	case r >= 0x4e00 && r < 0xa000: // and so are Chinese characters
+		return 2
+	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf), r >= 0x1160 && r < 0x1200: // the latter join a Korean syllable
+		return 0
+	}
+	kind := width.LookupRune(r).Kind()
+	if kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
 		return 2
 	}
 	return 1
+}
+
+// columnsOf allows for terminals on which U+FE0F widens the character before it into an emoji.
+func columnsOf(r rune) int {
+	if r == '\ufe0f' {
+		return 1
+	}
+	return RuneWidth(r)
 }
 
 // Width returns how many columns a printable line takes on a terminal.

@@ -1,8 +1,7 @@
 package output
 
-import "unicode/utf8"
-
 // charsets follow a terminal's two character sets, either of which may turn letters into the lines of a box.
+// vt10x knows only the first.
 type charsets struct {
 	firstDraws, secondDraws bool
 	shifted                 bool // the second is in use
@@ -18,17 +17,3 @@ func (c *charsets) choose(which, set byte) {
 }
 
 func (c *charsets) drawsLines() bool { return c.shifted && c.secondDraws || !c.shifted && c.firstDraws }
-
-// drawn is what the bytes from '`' to '~' stand for.
-var drawn = []rune("◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·")
-
-func lineDrawing(text []byte) (out []byte) {
-	for _, c := range text {
-		if c >= '`' && c <= '~' {
-			out = utf8.AppendRune(out, drawn[c-'`'])
-		} else {
-			out = append(out, c)
-		}
-	}
-	return out
-}

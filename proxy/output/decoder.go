@@ -1,6 +1,9 @@
 package output
 
-import "unicode/utf8"
+import (
+	"encoding/binary"
+	"unicode/utf8"
+)
 
 const (
 	esc      = 0x1b
@@ -12,7 +15,7 @@ const (
 	maxNumber = 1 << 16
 )
 
-// A sink takes what a decoder finds. Its arguments are only lent.
+// A sink takes what a decoder finds. It must not keep its arguments.
 type sink interface {
 	// text takes whole UTF-8 characters, with LFs and tabs.
 	text(p []byte)
@@ -36,6 +39,32 @@ type sequence struct {
 
 // count returns a number for which 0 stands for 1.
 func (s *sequence) count(i int) int { return max(s.numbers[i], 1) }
+
+func (s *sequence) savesCursor() bool { return s.csi && s.final == 's' || !s.csi && s.final == '7' }
+
+func (s *sequence) restoresCursor() bool { return s.csi && s.final == 'u' || !s.csi && s.final == '8' }
+
+// isAbsoluteMove reports whether the sequence sends the cursor to a row by its number.
+func (s *sequence) isAbsoluteMove() bool {
+	return s.csi && (s.final == 'H' || s.final == 'f' || s.final == 'd')
+}
+
+// target returns where an absolute move sends a cursor that is in column from.
+func (s *sequence) target(from int) (x, y int) {
+	if s.final == 'd' {
+		return from, s.count(0) - 1
+	}
+	return s.count(1) - 1, s.count(0) - 1
+}
+
+// region returns the rows that the sequence chooses for scrolling, if they are valid.
+func (s *sequence) region(height int) (rows region, ok bool) {
+	rows = region{s.count(0) - 1, height - 1}
+	if s.numbers[1] > 0 {
+		rows.bottom = min(s.numbers[1], height) - 1
+	}
+	return rows, rows.top < rows.bottom
+}
 
 // leavesLine reports whether text that follows the sequence is apart from the text before it.
 func (s *sequence) leavesLine() bool {
@@ -91,20 +120,15 @@ var special = func() (table [256]uint8) {
 // textLength returns how many of the first bytes are text.
 func textLength(p []byte) int {
 	n := 0
-	for {
-		for ; n+8 <= len(p); n += 8 {
-			q := p[n : n+8 : n+8]
-			if special[q[0]]|special[q[1]]|special[q[2]]|special[q[3]]|special[q[4]]|special[q[5]]|special[q[6]]|special[q[7]] != 0 {
-				break
+	for n < len(p) {
+		for n+8 <= len(p) && isPlainWord(binary.LittleEndian.Uint64(p[n:])) {
+			n += 8
+		}
+		for end := min(n+8, len(p)); n < end; {
+			if special[p[n]] == 0 {
+				n++
+				continue
 			}
-		}
-		for n < len(p) && special[p[n]] == 0 {
-			n++
-		}
-		if n == len(p) || p[n] < utf8.RuneSelf {
-			return n
-		}
-		for n < len(p) && p[n] >= utf8.RuneSelf {
 			_, size := utf8.DecodeRune(p[n:])
 			if size == 1 {
 				return n
@@ -112,6 +136,13 @@ func textLength(p []byte) int {
 			n += size
 		}
 	}
+	return n
+}
+
+// isPlainWord reports whether eight bytes are all ASCII, with no control character but tab and LF.
+func isPlainWord(word uint64) bool {
+	tabsAndLFs := bytesBelow(word, '\n'+1) &^ bytesBelow(word, '\t')
+	return word&highBits|bytesBelow(word, ' ')&^tabsAndLFs == 0
 }
 
 func (d *decoder) feed(p []byte, to sink) {

@@ -24,16 +24,11 @@ func (l *Log) Find(pattern *regexp.Regexp) {
 	unread, whole := l.record.unread(maxFindBack)
 	if !whole {
 		// The history and the rows have both ends of what the file lacks.
-		l.terminal.catchUp()
-		h := &l.terminal.history
+		pending, h := l.terminal.pendingText(), &l.terminal.history
 		l.finder.text(h.buffer[:h.gapAt])
 		l.finder.endLine()
 		l.finder.text(h.buffer[h.gapAt:])
-		for _, r := range l.terminal.rows {
-			if text, ok := l.terminal.unreadText(r); ok {
-				l.finder.text(text)
-			}
-		}
+		l.finder.text(pending)
 	}
 	if len(unread) > 0 {
 		l.finder.endLine()
@@ -49,12 +44,8 @@ func (l *Log) Found() bool {
 	}
 	if len(f.line) > 0 && f.pattern.Match(f.line) {
 		f.found = true
-	} else if l.unread && l.terminal.moved {
-		// A line that was drawn in pieces is whole only on the terminal.
-		l.terminal.catchUp()
-		f.found = slices.ContainsFunc(l.terminal.rows, func(r *row) bool {
-			return r.unread && r.readTo == 0 && !r.wrapped && !r.isBlank() && (r.painted || r.redrawn) && f.pattern.MatchString(r.screenLine())
-		})
+	} else if l.unread {
+		f.found = slices.ContainsFunc(l.terminal.redrawnLines(), f.pattern.MatchString)
 	}
 	return f.found
 }

@@ -2,179 +2,152 @@ package output
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
+
+	"dshell/internal/printable"
 )
 
 const (
-	// maxSide bounds a terminal's width and height.
-	maxSide  = 500
 	tabWidth = 8
 	// maxBacklog is how much plain text waits to be laid out in rows.
 	maxBacklog = 32 << 10
-	// maxReach is how much of that a later redraw can still change.
+	// maxReach is how much of the backlog a later redraw can still change.
 	maxReach = maxBacklog / 4
 )
 
-// A cursor is a place on a terminal. Its x is the width once a row is full.
-type cursor struct {
-	x, y int
-	// painting says that it was put there by address, and that the terminal has not scrolled since.
-	painting bool
-}
+// A position is a cell of a terminal, counted from 0. A cursor's x is the width once its row is full.
+type position struct{ x, y int }
 
-// A terminal lays output out in rows, and knows which of them have been read. Rows that leave it unread
-// go into its history. So does most of a long run of plain text, which is never laid out.
-type terminal struct {
+// A region is the rows from top to bottom, inclusive.
+type region struct{ top, bottom int }
+
+// A flow lays ordinary text and progress displays out in rows, and knows which rows have been read. Unread rows
+// that scroll away go into the history. So does most of a long run of plain text, which is never laid out.
+type flow struct {
 	height, width int
+	history       *history
 	rows          []*row // made as the cursor reaches them
-	cursor
-	saved           cursor
-	top, bottom     int // the rows that scroll
-	applicationKeys bool
-	noWrap          bool
-	charsets        charsets
-	previous        cell // the last character
-	backspaced      bool // nothing was written since the last backspace
+	position             // of the cursor
+	region               // that scrolls
+	saved         position
+	previous      cell // the last character
+	backspaced    bool // nothing was written since the last backspace
+	inStatus      bool // the cursor was saved and sent to a status row, and has not come back
+	cleared       bool // no row is left from before a clear
 
-	backlog []byte
-	history history
-	answers []byte
+	backlog []byte // plain text that is not yet laid out
+	held    []byte // the unfinished line from its first bare CR on; the backlog is empty meanwhile
 	scratch []byte
 
-	alternate     bool
-	primaryRows   []*row // set aside while the alternate screen shows
-	primaryCursor cursor
-	cleared       bool            // no row is left from before a clear
-	lastFrame     []string        // the unread lines that the last clear removed
-	shown         string          // the screen that was last read
-	shownLines    map[string]bool // its lines
+	lastScreen *screen // the screen that the flow took over from, until its unread rows are in the history
+	scrolled   int     // by how many rows the flow has scrolled since it took over, up to the height
 	changes
 }
 
 // changes say how the rows have come to differ from the verbatim text since the last Read.
 type changes struct {
-	moved   bool // the cursor did more than follow the text
-	painted bool // text was placed by address, and makes no sense in the order it came
-	lost    bool // unread text was replaced
+	moved      bool // the cursor did more than follow the text
+	positioned bool // text was put at absolute positions, and makes no sense in the order it came
+	lost       bool // unread text was replaced
 }
 
-func newTerminal(height, width, limit int) terminal {
-	if height <= 0 || width <= 0 {
-		height, width = 24, 80
-	}
-	height, width = min(height, maxSide), min(max(width, 2), maxSide)
-	return terminal{height: height, width: width, bottom: height - 1, history: history{keep: bytesPerUnit*limit + 2*utf8.UTFMax}}
-}
+func (f *flow) row() *row { return f.rowAt(f.y) }
 
-func (t *terminal) isScreen() bool { return t.alternate || t.painting }
-
-func (t *terminal) row() *row { return t.rowAt(t.y) }
-
-func (t *terminal) rowAt(y int) *row {
-	for len(t.rows) <= y {
-		t.rows = append(t.rows, new(row))
-	}
-	return t.rows[y]
-}
-
-// text takes plain text. addsCR says that its LFs also return the cursor.
-func (t *terminal) text(p []byte, addsCR bool) {
-	if !t.isScreen() && len(t.backlog)+len(p) <= maxBacklog {
-		t.backlog = append(t.backlog, p...)
-		return
-	}
-	if t.isScreen() && t.charsets.drawsLines() {
-		p = lineDrawing(p)
-	}
-	// Off a screen, a lone LF is a line break: it came through a pipe, or its program forgot the CR.
-	for len(p) > 0 && (t.painting && !t.alternate || t.alternate && !addsCR) {
-		line, rest, found := bytes.Cut(p, lineBreak)
-		t.catchUp()
-		t.layOut(line)
-		if found {
-			t.lineFeed()
-			if addsCR || !t.isScreen() {
-				t.x = 0
-			}
+func (f *flow) rowAt(y int) *row {
+	for len(f.rows) <= y {
+		n := len(f.rows)
+		f.rows = slices.Grow(f.rows, 1)[:n+1]
+		if f.rows[n] == nil {
+			f.rows[n] = new(row)
 		}
-		p = rest
+		f.rows[n].reset() // it may be left from before a clear
 	}
-	t.queue(p)
+	return f.rows[y]
 }
 
-// queue adds to the backlog, which fills at the same bytes however they are cut up.
-func (t *terminal) queue(p []byte) {
-	for len(t.backlog)+len(p) > maxBacklog {
-		n := characterStart(p, maxBacklog-len(t.backlog))
-		t.backlog, p = append(t.backlog, p[:n]...), p[n:]
-		t.backlog = t.backlog[:copy(t.backlog, t.skip(t.backlog))]
+// text takes plain text. Each LF is a line break, with or without a CR: the text may have come through a pipe,
+// or through a terminal whose output processing is off.
+func (f *flow) text(p []byte) {
+	if len(f.held) > 0 {
+		p = f.hold(p)
 	}
-	t.backlog = append(t.backlog, p...)
+	f.queue(p)
 }
 
-// catchUp lays out the backlog.
-func (t *terminal) catchUp() {
-	if len(t.backlog) > 0 {
-		t.layOut(t.skip(t.backlog))
-		t.backlog = t.backlog[:0]
+// queue adds to the backlog, which fills up at the same byte however the output was split into writes.
+func (f *flow) queue(p []byte) {
+	for len(f.backlog)+len(p) > maxBacklog {
+		n := characterStart(p, maxBacklog-len(f.backlog))
+		f.backlog, p = append(f.backlog, p[:n]...), p[n:]
+		f.backlog = f.backlog[:copy(f.backlog, f.skip(f.backlog))]
+	}
+	f.backlog = append(f.backlog, p...)
+}
+
+// catchUp lays out the text that is waiting.
+func (f *flow) catchUp() {
+	f.release(false)
+	if len(f.backlog) > 0 {
+		f.layOut(f.skip(f.backlog))
+		f.backlog = f.backlog[:0]
 	}
 }
 
-// skip deals with the start of text, which would scroll away at once, and returns the rest.
-func (t *terminal) skip(text []byte) (rest []byte) {
-	if len(text) <= t.height {
+// skip sends the start of text, which would scroll away at once, straight to the history. It returns the rest.
+func (f *flow) skip(text []byte) (rest []byte) {
+	if len(text) <= f.height {
 		return text
 	}
 	reach := characterStart(text, max(len(text)-maxReach, 0))
 	from := len(text)
-	for n := 0; n < t.height && from > reach; n++ {
+	for n := 0; n < f.height && from > reach; n++ {
 		from = reach + max(bytes.LastIndexByte(text[reach:from], '\n'), 0)
 	}
 	if from > reach {
 		from++
 	}
 	text, rest = text[:from], text[from:]
-	for len(text) > 0 && !t.isAtEnd() {
-		n := min(len(text), t.width*utf8.UTFMax)
-		t.layOut(text[:characterStart(text, n)])
+	for len(text) > 0 && !f.isAtEnd() {
+		n := min(len(text), f.width*utf8.UTFMax)
+		f.layOut(text[:characterStart(text, n)])
 		text = text[characterStart(text, n):]
 	}
 	if len(text) > 0 {
-		t.row().unread = true
-		t.flush(everyRow)
-		t.history.needsBreak = false
-		t.history.add(text)
-		for _, r := range t.rows {
-			r.reset()
-		}
-		t.rows, t.cursor = t.rows[:1], cursor{}
+		f.row().unread = true
+		f.flush(everyRow)
+		f.history.needsBreak = false
+		f.history.add(text)
+		f.rows, f.position, f.scrolled = f.rows[:0], position{}, f.height
+		f.rowAt(0)
 	}
 	return rest
 }
 
 // isAtEnd reports whether plain text would only be added to what there is, and scroll it all.
-func (t *terminal) isAtEnd() bool {
-	r := t.row()
-	return t.y == len(t.rows)-1 && t.x == len(r.cells) && !r.ended && t.top == 0 && t.bottom == t.height-1
+func (f *flow) isAtEnd() bool {
+	r := f.row()
+	return f.y == len(f.rows)-1 && f.x == len(r.cells) && !r.ended && f.top == 0 && f.bottom == f.height-1
 }
 
 // layOut puts plain text at the cursor.
-func (t *terminal) layOut(text []byte) {
+func (f *flow) layOut(text []byte) {
 	for len(text) > 0 {
 		n := 1
 		switch c := text[0]; {
 		case c == '\n':
-			t.lineFeed()
-			t.x = 0
+			f.lineFeed()
+			f.x = 0
 		case c == '\t':
-			t.tab()
-		case c >= ' ' && c <= '~' && !t.backspaced && !t.isScreen():
-			n = t.putASCII(text)
+			f.tab()
+		case c >= ' ' && c <= '~' && !f.backspaced:
+			n = f.putASCII(text)
 		default:
 			var r rune
 			r, n = utf8.DecodeRune(text)
-			if columns := columnsOf(r); columns > 0 || !t.combine(text[:n]) {
-				t.put(cellOf(text[:n]), max(columns, 1))
+			columns := printable.RuneWidth(r)
+			if columns > 0 || !f.combine(text[:n]) {
+				f.put(cellOf(text[:n]), max(columns, 1))
 			}
 		}
 		text = text[n:]
@@ -182,49 +155,46 @@ func (t *terminal) layOut(text []byte) {
 }
 
 // putASCII puts as much printable ASCII as the row takes, and returns how much that was.
-func (t *terminal) putASCII(text []byte) int {
-	t.wrapFor(1)
-	n, most := 1, min(len(text), t.width-t.x)
-	for n < most && text[n] >= ' ' && text[n] <= '~' {
-		n++
-	}
-	r := t.row()
-	t.replace(r, t.x, t.x+n)
-	cells := t.open(r, n)
+func (f *flow) putASCII(text []byte) int {
+	f.wrapFor(1)
+	n := asciiLength(text[:min(len(text), f.width-f.x)])
+	r := f.row()
+	f.replace(r, f.x, f.x+n)
+	cells := f.open(r, n)
 	for i, c := range text[:n] {
 		cells[i] = cell(c)
 	}
-	t.previous = cells[n-1]
+	f.previous = cells[n-1]
 	return n
 }
 
-func (t *terminal) put(c cell, columns int) {
-	t.wrapFor(columns)
-	r := t.row()
-	if t.x < len(r.cells) {
-		// Manual pages strike a letter twice for bold, and over "_" to underline it. Screens repaint what is there.
-		old := r.cells[t.x]
-		harmless := t.backspaced && (old == c || old == '_') || t.isScreen() && old == c
+func (f *flow) put(c cell, columns int) {
+	f.wrapFor(columns)
+	r := f.row()
+	if f.x < len(r.cells) {
+		// Manual pages strike a letter twice for bold, and over "_" to underline it.
+		old := r.cells[f.x]
+		harmless := f.backspaced && (old == c || old == '_')
 		if !harmless {
-			t.replace(r, t.x, t.x+columns)
+			f.replace(r, f.x, f.x+columns)
 		}
 	}
-	cells := t.open(r, columns)
+	cells := f.open(r, columns)
 	clear(cells)
-	cells[0], t.previous, t.backspaced = c, c, false
+	cells[0], f.previous, f.backspaced = c, c, false
 }
 
 // open returns n cells at the cursor, and moves it past them.
-func (t *terminal) open(r *row, n int) []cell {
-	r.painted = t.isScreen()
-	t.painted = t.painted || r.painted
-	t.x += n
-	return r.open(t.x-n, t.x)
+func (f *flow) open(r *row, n int) []cell {
+	r.status = f.inStatus
+	f.positioned = f.positioned || r.status
+	f.x += n
+	return r.open(f.x-n, f.x)
 }
 
 // combine adds a character to the one before the cursor, if it can.
-func (t *terminal) combine(character []byte) bool {
-	r, x := t.row(), t.x-1
+func (f *flow) combine(character []byte) bool {
+	r, x := f.row(), f.x-1
 	if x < 0 || x >= len(r.cells) {
 		return false
 	}
@@ -239,71 +209,68 @@ func (t *terminal) combine(character []byte) bool {
 	return true
 }
 
-func (t *terminal) tab() {
-	if t.isScreen() || t.x < len(t.row().cells) {
-		t.x = max(t.x, min(t.x+tabWidth-t.x%tabWidth, t.width-1))
+func (f *flow) tab() {
+	if f.x < len(f.row().cells) {
+		f.x = max(f.x, min(f.x+tabWidth-f.x%tabWidth, f.width-1))
 		return
 	}
-	t.wrapFor(1)
-	t.put('\t', min(tabWidth-t.x%tabWidth, t.width-t.x))
+	f.wrapFor(1)
+	f.put('\t', min(tabWidth-f.x%tabWidth, f.width-f.x))
 }
 
 // wrapFor goes to the next row if this one has fewer than n cells left.
-func (t *terminal) wrapFor(n int) {
-	switch {
-	case t.x+n <= t.width:
-	case t.noWrap && t.isScreen():
-		t.x = t.width - n
-	default:
-		t.row().wrapped = true
-		t.index()
-		t.x = 0
+func (f *flow) wrapFor(n int) {
+	if f.x+n > f.width {
+		f.row().wrapped = true
+		f.index()
+		f.x = 0
 	}
 }
 
-func (t *terminal) lineFeed() {
-	r := t.row()
-	if !r.ended && !t.isScreen() {
+func (f *flow) lineFeed() {
+	r := f.row()
+	if !r.ended {
 		r.ended, r.unread = true, true
 	}
 	r.wrapped = false
-	t.index()
+	f.index()
 }
 
 // index goes down a row, scrolling if it must.
-func (t *terminal) index() {
-	if t.y != t.bottom {
-		t.y = min(t.y+1, t.height-1)
+func (f *flow) index() {
+	if f.y != f.bottom {
+		f.y = min(f.y+1, f.height-1)
 		return
 	}
-	t.scrollUp(t.top, 1)
-	if t.top == 0 {
-		t.painting = false
-	}
+	f.scrollUp(f.top, 1)
+	f.inStatus = false
 }
 
 // replace is called before a range of cells is overwritten or erased.
-func (t *terminal) replace(r *row, from, to int) {
+func (f *flow) replace(r *row, from, to int) {
 	switch {
 	case !r.hasUnreadText(from, to):
-	case t.painting && !r.painted:
-		// A screen is being painted over ordinary text, which is no earlier state of it.
-		t.retire(func(r *row) bool { return !r.painted })
+	case f.inStatus && !r.status:
+		// A status row is being drawn over ordinary text, which is no earlier state of it.
+		f.flushBeforeClear(isOrdinary)
 	default:
-		r.redrawn, t.lost = true, true
+		r.redrawn, f.lost = true, true
 	}
 }
 
-// cursorLine returns the text of the cursor's row, and of the rows that wrap into it.
-func (t *terminal) cursorLine() string {
-	t.catchUp()
-	first := t.y
-	for first > 0 && t.rowAt(first-1).wrapped && !t.rows[first-1].isBlank() {
+func (f *flow) cursorLine() string {
+	f.catchUp()
+	return string(f.lineAtCursor())
+}
+
+// lineAtCursor returns the text of the cursor's row, and of the rows that wrap into it.
+func (f *flow) lineAtCursor() (text []byte) {
+	first := f.y
+	for first > 0 && f.rowAt(first-1).wrapped && !f.rows[first-1].isBlank() {
 		first--
 	}
-	var text []byte
-	for y := first; y <= t.y; y++ {
-		text = t.rowAt(y).appendText(text, 0)
+	for y := first; y <= f.y; y++ {
+		text = f.rowAt(y).appendText(text, 0)
 	}
-	return string(text)
+	return text
 }

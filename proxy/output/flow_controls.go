@@ -1,253 +1,150 @@
 package output
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
-// maxAnswers stops a flood of queries from piling up replies within one Write.
-const maxAnswers = 4096
-
-func (t *terminal) control(c byte) {
-	switch c {
-	case crlf:
-		t.text(lineBreak, true)
-	case '\r':
-		t.catchUp()
-		t.moveTo(0, t.y)
-	case '\b':
-		t.catchUp()
-		t.backspace()
-	case shiftOut, shiftIn:
-		t.charsets.shifted = c == shiftOut
+func (f *flow) backspace() {
+	f.catchUp()
+	if f.x == 0 && f.y > 0 && f.rowAt(f.y-1).wrapped {
+		f.x, f.y = f.width, f.y-1
 	}
+	f.moveTo(f.x-1, f.y)
+	f.backspaced = true
 }
 
-func (t *terminal) backspace() {
-	if t.x == 0 && t.y > 0 && t.rowAt(t.y-1).wrapped {
-		t.x, t.y = t.width, t.y-1
+func (f *flow) moveTo(x, y int) {
+	f.x, f.y = max(0, min(x, f.width-1)), max(0, min(y, f.height-1))
+	f.moved, f.backspaced = true, false
+}
+
+// sequence follows the sequences with which ordinary programs edit a line or redraw their last few lines.
+func (f *flow) sequence(s *sequence) {
+	if s.csi && s.final == 'K' && s.numbers[0] == 0 && len(f.held) == 0 && f.isAtEnd() {
+		return // there is nothing to erase; grep and gcc send this with each colour, so it must be cheap
 	}
-	x := t.x - 1
-	if t.isScreen() {
-		x = min(x, t.width-2)
-	}
-	t.moveTo(x, t.y)
-	t.backspaced = true
-}
-
-func (t *terminal) moveTo(x, y int) {
-	t.x, t.y = max(0, min(x, t.width-1)), max(0, min(y, t.height-1))
-	t.moved, t.backspaced = true, false
-}
-
-// address moves the cursor as only full-screen programs do.
-func (t *terminal) address(x, y int) {
-	t.moveTo(x, y)
-	t.painting = true
-	t.flowIfBlank()
-}
-
-// flowIfBlank takes what follows a plain `clear` for ordinary text.
-func (t *terminal) flowIfBlank() {
-	if t.x == 0 && t.y == 0 && len(t.rows) == 0 {
-		t.painting = false
-	}
-}
-
-func (t *terminal) sequence(s *sequence) {
+	f.release(s.csi && (s.final == 'K' || s.final == 'J'))
+	f.catchUp()
 	switch {
-	case s.intermediate != 0:
-		t.charsets.choose(s.intermediate, s.final)
-	case !s.csi:
-		t.escape(s.final)
-	case s.final == 'n' || s.final == 'c':
-		t.answer(s)
-	case s.private == '?' && (s.final == 'h' || s.final == 'l'):
-		for _, mode := range s.numbers[:s.last+1] {
-			t.setMode(mode, s.final == 'h')
-		}
-	case s.private != 0:
-	case s.final == 'K' && s.numbers[0] == 0 && !t.isScreen() && t.isAtEnd():
-		// There is nothing to erase. Grep and gcc send this with each colour, so it must be cheap.
-	default:
-		t.catchUp()
-		t.move(s)
-		t.edit(s)
-	}
-}
-
-func (t *terminal) escape(final byte) {
-	if final == '\\' {
-		return // the end of a string, such as a link
-	}
-	t.catchUp()
-	switch final {
-	case '7':
-		t.saved = t.cursor
-	case '8':
-		t.cursor, t.moved = t.saved, true
-	case 'D':
-		t.moved = true
-		t.index()
-	case 'E':
-		t.moveTo(0, t.y)
-		t.lineFeed()
-	case 'M':
-		if t.y == t.top {
-			t.scrollDown(t.top, 1)
-		} else {
-			t.moveTo(t.x, t.y-1)
-		}
-	case 'c':
-		t.setAlternate(false)
-		t.clear()
-		t.cursor, t.top, t.bottom, t.noWrap, t.charsets = cursor{}, 0, t.height-1, false, charsets{}
-	}
-}
-
-func (t *terminal) answer(s *sequence) {
-	switch {
-	case len(t.answers) > maxAnswers:
-	case s.final == 'n' && s.numbers[0] == 6:
-		t.catchUp()
-		t.answers = fmt.Appendf(t.answers, "\x1b[%d;%dR", t.y+1, min(t.x+1, t.width))
-	case s.final == 'n' && s.numbers[0] == 5:
-		t.answers = append(t.answers, "\x1b[0n"...)
-	case s.final == 'c' && s.private == 0 && s.numbers[0] == 0:
-		t.answers = append(t.answers, "\x1b[?1;2c"...)
-	}
-}
-
-func (t *terminal) setMode(mode int, on bool) {
-	switch mode {
-	case 1:
-		t.applicationKeys = on
-	case 7:
-		t.catchUp()
-		t.noWrap = !on
-	case 47, 1047, 1049:
-		t.catchUp()
-		t.setAlternate(on)
+	case s.savesCursor():
+		f.saved = f.position
+	case s.restoresCursor():
+		f.position, f.moved, f.inStatus = f.saved, true, false
+	case s.csi:
+		f.move(s)
+		f.edit(s)
+	case s.final == 'D':
+		f.moved = true
+		f.index()
+	case s.final == 'E':
+		f.moveTo(0, f.y)
+		f.lineFeed()
+	case s.final == 'M' && f.y == f.top:
+		f.scrollDown(f.top, 1)
+	case s.final == 'M':
+		f.moveTo(f.x, f.y-1)
 	}
 }
 
 // move follows the sequences that move the cursor.
-func (t *terminal) move(s *sequence) {
+func (f *flow) move(s *sequence) {
 	n := s.count(0)
 	switch s.final {
 	case 'A':
-		t.moveTo(t.x, t.y-n)
+		f.moveTo(f.x, f.y-n)
 	case 'B', 'e':
-		t.moveTo(t.x, t.y+n)
+		f.moveTo(f.x, f.y+n)
 	case 'C', 'a':
-		t.moveTo(t.x+n, t.y)
+		f.moveTo(f.x+n, f.y)
 	case 'D':
-		t.moveTo(min(t.x, t.width-1)-n, t.y)
+		f.moveTo(min(f.x, f.width-1)-n, f.y)
 	case 'E':
-		t.moveTo(0, t.y+n)
+		f.moveTo(0, f.y+n)
 	case 'F':
-		t.moveTo(0, t.y-n)
+		f.moveTo(0, f.y-n)
 	case 'G', '`':
-		t.moveTo(n-1, t.y)
+		f.moveTo(n-1, f.y)
 	case 'I':
-		t.moveTo((t.x/tabWidth+n)*tabWidth, t.y)
+		f.moveTo((f.x/tabWidth+n)*tabWidth, f.y)
 	case 'Z':
-		t.moveTo(((t.x+tabWidth-1)/tabWidth-n)*tabWidth, t.y)
-	case 'H', 'f':
-		t.address(s.count(1)-1, n-1)
-	case 'd':
-		t.address(t.x, n-1)
-	case 's':
-		t.escape('7')
-	case 'u':
-		t.escape('8')
+		f.moveTo(((f.x+tabWidth-1)/tabWidth-n)*tabWidth, f.y)
 	case 'r':
-		bottom := t.height
-		if s.numbers[1] > 0 {
-			bottom = min(s.numbers[1], t.height)
-		}
-		if n < bottom {
-			t.top, t.bottom = n-1, bottom-1
-			// A terminal also goes home. Off a screen that would only let a reset overwrite ordinary text.
-			if t.isScreen() {
-				t.moveTo(0, 0)
-			}
+		// A terminal also goes to the top left. Here that would only let a reset overwrite ordinary text.
+		if rows, ok := s.region(f.height); ok {
+			f.region = rows
 		}
 	}
 }
 
 // edit follows the sequences that change cells.
-func (t *terminal) edit(s *sequence) {
+func (f *flow) edit(s *sequence) {
 	n := min(s.count(0), maxSide)
 	switch s.final {
 	case 'J':
-		t.eraseDisplay(s.numbers[0])
+		f.eraseDisplay(s.numbers[0])
 	case 'K':
-		t.eraseLine(s.numbers[0])
+		f.eraseLine(s.numbers[0])
 	case 'X':
-		t.erase(t.row(), t.x, t.x+n)
+		f.erase(f.row(), f.x, f.x+n)
 	case 'P':
-		t.deleteCells(n)
+		f.deleteCells(n)
 	case '@':
-		t.insertCells(n)
+		f.insertCells(n)
 	case 'L':
-		t.scrollDown(t.y, n)
+		f.scrollDown(f.y, n)
 	case 'M':
-		for y := t.y; y < min(t.y+n, t.bottom+1); y++ {
-			t.erase(t.rowAt(y), 0, t.width)
+		for y := f.y; y < min(f.y+n, f.bottom+1); y++ {
+			f.erase(f.rowAt(y), 0, f.width)
 		}
-		t.scrollUp(t.y, n)
+		f.scrollUp(f.y, n)
 	case 'S':
-		t.moved = true
-		t.scrollUp(t.top, n)
+		f.moved = true
+		f.scrollUp(f.top, n)
 	case 'T':
-		t.scrollDown(t.top, n)
+		f.scrollDown(f.top, n)
 	case 'b':
-		for i := 0; i < n && t.previous != covered; i++ {
-			t.put(t.previous, 1)
+		for i := 0; i < n && f.previous != covered; i++ {
+			f.put(f.previous, 1)
 		}
-		t.moved = true
+		f.moved = true
 	}
 }
 
-func (t *terminal) eraseLine(part int) {
+func (f *flow) eraseLine(part int) {
 	switch part {
 	case 0:
-		t.erase(t.row(), t.x, t.width)
+		f.erase(f.row(), f.x, f.width)
 	case 1:
-		t.erase(t.row(), 0, t.x+1)
+		f.erase(f.row(), 0, f.x+1)
 	case 2:
-		t.erase(t.row(), 0, t.width)
+		f.erase(f.row(), 0, f.width)
 	}
 }
 
-func (t *terminal) eraseDisplay(part int) {
+func (f *flow) eraseDisplay(part int) {
 	switch {
-	case part == 2, part == 0 && t.x == 0 && t.y == 0 && t.painting:
-		t.clear()
-		t.flowIfBlank()
+	case part == 2:
+		f.clear()
 	case part == 0:
-		t.eraseLine(0)
-		for _, r := range t.rows[t.y+1:] {
-			t.erase(r, 0, t.width)
-			t.row().redrawn = t.row().redrawn || r.redrawn
+		f.eraseLine(0)
+		for _, r := range f.rows[f.y+1:] {
+			f.erase(r, 0, f.width)
+			f.row().redrawn = f.row().redrawn || r.redrawn
 		}
-		t.rows, t.row().ended = t.rows[:t.y+1], false
+		f.rows, f.row().ended = f.rows[:f.y+1], false
 	case part == 1:
-		t.eraseLine(1)
-		for _, r := range t.rows[:t.y] {
-			t.erase(r, 0, t.width)
+		f.eraseLine(1)
+		for _, r := range f.rows[:f.y] {
+			f.erase(r, 0, f.width)
 		}
 	}
 }
 
-func (t *terminal) erase(r *row, from, to int) {
+func (f *flow) erase(r *row, from, to int) {
 	to = min(to, len(r.cells))
 	if from >= to {
 		return
 	}
-	t.moved = true
-	t.replace(r, from, to)
+	f.moved = true
+	f.replace(r, from, to)
 	r.split(from)
 	r.split(to)
 	r.changeAt(from)
@@ -263,56 +160,57 @@ func (t *terminal) erase(r *row, from, to int) {
 	}
 }
 
-func (t *terminal) deleteCells(n int) {
-	r := t.row()
-	t.erase(r, t.x, t.x+n)
-	if t.x+n < len(r.cells) {
-		r.cells = slices.Delete(r.cells, t.x, t.x+n)
-		r.newFrom = min(r.newFrom, t.x)
+func (f *flow) deleteCells(n int) {
+	r := f.row()
+	f.erase(r, f.x, f.x+n)
+	if f.x+n < len(r.cells) {
+		r.cells = slices.Delete(r.cells, f.x, f.x+n)
+		r.newFrom = min(r.newFrom, f.x)
 	}
 }
 
-func (t *terminal) insertCells(n int) {
-	r := t.row()
-	t.erase(r, max(t.x, t.width-n), t.width)
-	if t.x < len(r.cells) {
-		t.moved = true
-		r.split(t.x)
-		r.changeAt(t.x)
-		r.cells = slices.Insert(r.cells, t.x, slices.Repeat([]cell{blank}, n)...)
-		if r.newUpTo > t.x {
+func (f *flow) insertCells(n int) {
+	r := f.row()
+	f.erase(r, max(f.x, f.width-n), f.width)
+	if f.x < len(r.cells) {
+		f.moved = true
+		r.split(f.x)
+		r.changeAt(f.x)
+		r.cells = slices.Insert(r.cells, f.x, slices.Repeat([]cell{blank}, n)...)
+		if r.newUpTo > f.x {
 			r.newUpTo += n
 		}
 	}
 }
 
-// scrollUp takes n rows away from one on, and adds as many at the bottom.
-func (t *terminal) scrollUp(from, n int) {
-	if from < t.top || from > t.bottom {
+// scrollUp removes n rows, starting at row from, and adds as many at the bottom.
+func (f *flow) scrollUp(from, n int) {
+	if from < f.top || from > f.bottom {
 		return
 	}
-	t.rowAt(t.bottom)
-	rows := t.rows[from : t.bottom+1]
+	f.rowAt(f.bottom)
+	f.scrolled = min(f.scrolled+n, f.height)
+	rows := f.rows[from : f.bottom+1]
 	for range min(n, len(rows)) {
 		first := rows[0]
-		t.flushRow(first)
+		f.flushRow(first)
 		first.reset()
 		copy(rows, rows[1:])
 		rows[len(rows)-1] = first
 	}
 }
 
-// scrollDown adds n rows at one, and takes as many away from the bottom.
-func (t *terminal) scrollDown(from, n int) {
-	if from < t.top || from > t.bottom {
+// scrollDown inserts n rows at row from, and removes as many at the bottom.
+func (f *flow) scrollDown(from, n int) {
+	if from < f.top || from > f.bottom {
 		return
 	}
-	t.moved = true
-	t.rowAt(t.bottom)
-	rows := t.rows[from : t.bottom+1]
+	f.moved = true
+	f.rowAt(f.bottom)
+	rows := f.rows[from : f.bottom+1]
 	for range min(n, len(rows)) {
 		last := rows[len(rows)-1]
-		t.replace(last, 0, t.width)
+		f.replace(last, 0, f.width)
 		last.reset()
 		copy(rows[1:], rows)
 		rows[0] = last

@@ -1,79 +1,95 @@
 package output
 
-import (
-	"slices"
-	"strings"
-	"unicode"
-)
+import "strings"
 
 func everyRow(*row) bool { return true }
 
+func isOrdinary(r *row) bool { return !r.status }
+
 // flush moves the unread text of the chosen rows into the history.
-func (t *terminal) flush(chosen func(*row) bool) {
-	t.settleLastFrame()
-	for _, r := range t.rows {
+func (f *flow) flush(chosen func(*row) bool) {
+	f.settle()
+	for _, r := range f.rows {
 		if chosen(r) {
-			t.flushRow(r)
+			f.flushRow(r)
 		}
 	}
 }
 
-func (t *terminal) flushRow(r *row) {
-	t.settleLastFrame()
-	if r.redrawn {
-		t.history.markRedrawn()
-	}
-	if text, ok := t.unreadText(r); ok {
-		t.history.add(text)
-		t.history.needsBreak = r.painted || !r.wrapped
+func (f *flow) flushRow(r *row) {
+	if text, ok := f.unreadText(r); ok {
+		f.settle()
+		f.history.needsBreak = f.history.needsBreak || r.status
+		f.history.add(text)
+		f.history.needsBreak = !r.wrapped
 	} else if !r.wrapped {
-		t.history.needsBreak = true
+		f.history.needsBreak = true
 	}
 	r.markRead()
 }
 
-// unreadText returns what a row has to tell, in a buffer that is only lent.
-func (t *terminal) unreadText(r *row) (text []byte, ok bool) {
+// unreadText returns the unread part of a row, in a buffer that the next call reuses.
+func (f *flow) unreadText(r *row) (text []byte, ok bool) {
 	if !r.unread {
 		return nil, false
 	}
-	if r.painted {
-		line := r.screenLine()
-		return []byte(squeeze(line) + "\n"), line != "" && !t.shownLines[line]
-	}
 	if r.redrawn && !r.wrapped {
-		// Blanks that only hide an earlier state go. Those of a prompt stay.
+		// Spaces that only hide an earlier state are dropped. Those of a prompt, up to the cursor, stay.
 		from := 0
-		if t.y < len(t.rows) && t.rows[t.y] == r {
-			from = t.x
+		if f.y < len(f.rows) && f.rows[f.y] == r {
+			from = f.x
 		}
 		r.trim(from)
 	}
-	t.scratch = r.appendText(t.scratch[:0], r.readTo)
-	if r.ended && !r.wrapped {
-		t.scratch = append(t.scratch, '\n')
+	f.scratch = r.appendText(f.scratch[:0], r.readTo)
+	if (r.ended || r.status) && !r.wrapped {
+		f.scratch = append(f.scratch, '\n')
 	}
-	return t.scratch, true
+	return f.scratch, true
 }
 
-// retire saves the unread text of rows that are about to be cleared or painted over.
-// Text between two clears may be one frame of many, so it waits to be compared with the next.
-func (t *terminal) retire(chosen func(*row) bool) {
-	t.settleLastFrame()
-	if !t.cleared {
-		for y := len(t.rows) - 1; y >= 0 && t.rows[y].isBlank(); y-- {
-			t.rows[y].markRead()
+// settle moves into the history what is older than the rows: the last screen, and the last frame.
+func (f *flow) settle() {
+	if f.lastScreen != nil {
+		if !f.lastScreen.isBlank() {
+			f.lastScreen.flush()
 		}
-		t.flush(chosen)
-		t.history.needsBreak = true
+		f.lastScreen = nil
+	}
+	if f.history.frame == nil {
+		return
+	}
+	var lines []string
+	var line []byte
+	for _, r := range f.rows {
+		line = r.appendText(line, 0)
+		if !r.wrapped {
+			lines, line = append(lines, string(line)), line[:0]
+		}
+	}
+	if f.history.settleFrame(lines) {
+		f.lost = true
+	}
+}
+
+// flushBeforeClear saves the unread text of rows that are about to be cleared or drawn over.
+// Text between two clears may be one frame of many, so it waits to be compared with the next.
+func (f *flow) flushBeforeClear(chosen func(*row) bool) {
+	f.settle()
+	if !f.cleared {
+		for y := len(f.rows) - 1; y >= 0 && f.rows[y].isBlank(); y-- {
+			f.rows[y].markRead()
+		}
+		f.flush(chosen)
+		f.history.needsBreak = true
 		return
 	}
 	var frame strings.Builder
-	for _, r := range t.rows {
+	for _, r := range f.rows {
 		if !chosen(r) {
 			continue
 		}
-		if text, ok := t.unreadText(r); ok {
+		if text, ok := f.unreadText(r); ok {
 			frame.Write(text)
 			if !r.wrapped && !endsLine(text) {
 				frame.WriteByte('\n')
@@ -81,77 +97,22 @@ func (t *terminal) retire(chosen func(*row) bool) {
 		}
 		r.markRead()
 	}
-	if text := strings.TrimRight(frame.String(), "\n"); text != "" {
-		t.lastFrame = strings.Split(text, "\n")
+	text := strings.TrimRight(frame.String(), "\n")
+	if text != "" {
+		f.history.frame = strings.Split(text, "\n")
 	}
-}
-
-// settleLastFrame moves the lines of the last frame into the history, but for those that the rows now repeat.
-func (t *terminal) settleLastFrame() {
-	if t.lastFrame == nil {
-		return
-	}
-	current := make(map[string]bool, len(t.rows))
-	var line []byte
-	for _, r := range t.rows {
-		line = r.appendText(line, 0)
-		if !r.wrapped || r.painted {
-			current[shape(string(line))], line = true, line[:0]
-		}
-	}
-	repeated := func(line string) bool { return strings.TrimSpace(line) != "" && current[shape(line)] }
-	frame := t.lastFrame
-	t.lastFrame, t.history.needsBreak = nil, true
-	if slices.ContainsFunc(frame, repeated) {
-		t.lost = true
-		t.history.markRedrawn()
-		frame = slices.DeleteFunc(frame, func(line string) bool { return line == "" || repeated(line) })
-	}
-	for _, line := range frame {
-		t.history.add([]byte(line + "\n"))
-	}
-}
-
-// shape returns what stays the same in a line whose figures change.
-func shape(line string) string {
-	letters := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) {
-			return r
-		}
-		return -1
-	}, line)
-	if letters == "" && strings.TrimSpace(line) != "" {
-		return "0"
-	}
-	return letters
 }
 
 // clear blanks the terminal.
-func (t *terminal) clear() {
-	t.retire(everyRow)
-	t.rows, t.cleared, t.moved = t.rows[:0], true, true
+func (f *flow) clear() {
+	f.flushBeforeClear(everyRow)
+	f.rows, f.scrolled = f.rows[:0], f.height
+	f.cleared, f.moved, f.inStatus = true, true, false
 }
 
-func (t *terminal) setAlternate(on bool) {
-	if on == t.alternate {
-		return
-	}
-	t.retire(everyRow)
-	t.settleFrameAlone()
-	if on {
-		t.primaryRows, t.primaryCursor = t.rows, t.cursor
-		t.rows, t.cursor = nil, cursor{}
-	} else {
-		t.rows, t.cursor, t.primaryRows = t.primaryRows, t.primaryCursor, nil
-		t.shown, t.shownLines = "", nil
-	}
-	t.alternate, t.moved, t.top, t.bottom = on, true, 0, t.height-1
-}
-
-// settleFrameAlone keeps all of the last frame, which no other follows.
-func (t *terminal) settleFrameAlone() {
-	rows := t.rows
-	t.rows = nil
-	t.settleLastFrame()
-	t.rows = rows
+// restartAt drops the rows, which a screen has taken over or is to hand over, and goes to the start of a row.
+func (f *flow) restartAt(y int) {
+	f.rows, f.position, f.scrolled = f.rows[:0], position{0, y}, 0
+	f.cleared, f.inStatus, f.backspaced = false, false, false
+	f.history.needsBreak, f.positioned = true, true
 }

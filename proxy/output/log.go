@@ -1,7 +1,8 @@
 // Package output keeps what a command prints, and shows it as a person would have seen it, in bounded room.
 //
 // A Log sends each byte two ways. The record saves it in a file of the Store. The decoder splits it into
-// text and controls for a terminal, whose rows pass into a history once they can no longer change.
+// text and controls for a terminal. There a flow lays out ordinary text, and vt10x draws the screens of
+// full-screen programs. Rows pass into a history once they can no longer change.
 // A View is that history, with a screen if one is showing, cut to fit.
 //
 // The package writes no English and starts no goroutines. A Log is not safe for concurrent use,
@@ -30,7 +31,7 @@ type Log struct {
 	maxLines int
 	record   record
 	decoder  decoder
-	terminal terminal
+	terminal *terminal
 	finder   finder
 
 	addsCR  bool
@@ -41,6 +42,8 @@ type Log struct {
 	verbatim verbatim
 	unread   bool
 	escaped  bool
+
+	shown picture // the screen at the last Read
 
 	hasNews   bool           // text has come since the last News or Read
 	toldLines map[string]int // the lines that the last News saw, and that could still change
@@ -76,7 +79,10 @@ func (l *Log) Write(p []byte, addsCR bool) (answers []byte) {
 	}
 	l.addsCR = addsCR
 	l.printed(p)
-	answers, l.terminal.answers = l.terminal.answers, nil
+	if l.terminal.answers.Len() > 0 {
+		answers = bytes.Clone(l.terminal.answers.Bytes())
+		l.terminal.answers.Reset()
+	}
 	return answers
 }
 
@@ -93,7 +99,7 @@ func (l *Log) LastLine() string { return l.terminal.cursorLine() }
 func (l *Log) IsScreen() bool { return l.terminal.isScreen() }
 
 // ForgetScreen makes the next Read give the whole screen, even if the reader has seen some or all of it.
-func (l *Log) ForgetScreen() { l.terminal.shown = "" }
+func (l *Log) ForgetScreen() { l.shown = picture{} }
 
 // Save brings the Log's file up to date and returns its path, or "" if there can be no file.
 // A file grows only in Save, Read and Close, so a command that prints its own file comes to its end.
@@ -109,6 +115,14 @@ func (l *Log) Close() {
 	*l = Log{record: l.record, terminal: newTerminal(0, 0, 0)}
 }
 
+// releaseMemory drops the buffers and screens of a command that has ended and been read.
+func (l *Log) releaseMemory() {
+	l.terminal = newTerminal(l.terminal.height, l.terminal.width, l.limit)
+	l.scratch, l.finder.line = nil, nil
+	l.record.shrink()
+}
+
+// withoutAddedCRs turns each CRLF back into the LF that the command printed.
 func (l *Log) withoutAddedCRs(p []byte) []byte {
 	out := slices.Grow(l.scratch[:0], len(p)+1)[:len(p)+1]
 	n, afterCR := 0, l.heldCR
@@ -143,7 +157,7 @@ func (l *Log) printed(p []byte) {
 }
 
 func (l *Log) text(p []byte) {
-	if !l.hasNews && len(bytes.TrimLeft(p, blanks)) > 0 {
+	if !l.hasNews && !isBlank(p) {
 		l.unread, l.hasNews = true, true
 	}
 	l.verbatim.text(p)
@@ -154,11 +168,13 @@ func (l *Log) text(p []byte) {
 }
 
 func (l *Log) unprintable(c byte) {
-	if c == 0 && l.IsScreen() {
-		return // padding, for a slow terminal
+	switch {
+	case !l.IsScreen():
+		l.escaped = true
+		l.text(hexEscape(c))
+	case c != 0: // a NUL is padding, for a slow terminal
+		l.text([]byte("\ufffd")) // which keeps the columns in line
 	}
-	l.escaped = true
-	l.text(hexEscape(c))
 }
 
 func (l *Log) control(c byte) {

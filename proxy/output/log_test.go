@@ -41,10 +41,19 @@ func describe(o Omission) string {
 	if o.Bytes > 0 {
 		words = append(words, fmt.Sprintf("cut %d %d", o.Lines, o.Bytes))
 	}
-	for i, set := range []bool{o.Redrawn, o.Escaped, o.Screen, o.Unchanged} {
+	for i, set := range []bool{o.Redrawn, o.Escaped, o.Screen, o.Unchanged, o.ChangedRows, o.Dumb} {
 		if set {
-			words = append(words, []string{"redrawn", "escaped", "screen", "unchanged"}[i])
+			words = append(words, []string{"redrawn", "escaped", "screen", "unchanged", "changed", "dumb"}[i])
 		}
+	}
+	if o.Repeats > 0 {
+		words = append(words, fmt.Sprint(o.Repeats, " more"))
+	}
+	if o.CursorRow > 0 {
+		words = append(words, fmt.Sprintf("at %d,%d", o.CursorRow, o.CursorColumn))
+	}
+	if o.Path == "" && o.Err == nil {
+		return fmt.Sprintf("dshell: <%s> (no file is named)", strings.Join(words, " "))
 	}
 	if o.Err != nil {
 		words = append(words, fmt.Sprintf("only %d: %v", o.SavedBytes, o.Err))
@@ -52,7 +61,10 @@ func describe(o Omission) string {
 	return fmt.Sprintf("dshell: <%s> %-*s", strings.Join(words, " "), noteWidth, o.Path)
 }
 
-var note = regexp.MustCompile(`(?m)^dshell: (<.*>) .*$`)
+var (
+	note     = regexp.MustCompile(`(?m)^dshell: (<.*>) .*$`)
+	fileNote = regexp.MustCompile(`<(cut|redrawn|escaped)`)
+)
 
 // brief returns a View's text with each note cut down to its list.
 func brief(view View) string { return note.ReplaceAllString(view.Text, "$1") }
@@ -95,7 +107,7 @@ func play(t *testing.T, runsOn bool, cases map[string][]step) {
 					if got := brief(view); got != step.want {
 						t.Fatalf("step %d, in pieces of %d:\n got %.600q\nwant %.600q", i+1, size, got, step.want)
 					}
-					if note.MatchString(view.Text) && strings.TrimSuffix(contents(view.Saved), "\r") != strings.TrimSuffix(all, "\r") {
+					if fileNote.MatchString(view.Text) && strings.TrimSuffix(contents(view.Saved), "\r") != strings.TrimSuffix(all, "\r") {
 						t.Fatalf("step %d: the file has %.200q", i+1, contents(view.Saved))
 					}
 				}
@@ -133,39 +145,66 @@ func TestText(t *testing.T) {
 func TestRedraws(t *testing.T) {
 	long := strings.Repeat("x", 400)
 	play(t, false, map[string][]step{
-		"CR last":        {{each("Receiving: %3d%%\r", 100) + "\ndone\n", "<redrawn>\nReceiving: 100%\ndone\n"}},
-		"CR first":       {{"start\n" + each("\rat %4d", 9000) + "\nend\n", "start\n<redrawn>\nat 9000\nend\n"}},
-		"too few":        {{each("\r%d%%", 3) + "\n", "\n1%\n2%\n3%\n"}},
-		"column":         {{each("\x1b[2K\x1b[1G%d", 999), "<redrawn>\n999"}},
-		"backspace":      {{"at " + each("%3d\b\b\b", 999) + "\n", "<redrawn>\nat 999\n"}},
-		"blanked":        {{each("step %d\r", 99) + "        \rok\n", "<redrawn>\nok\n"}},
-		"block":          {{each("\x1b[2KTests %d\n\x1b[2KTime %[1]ds\n\x1b[2A", 60) + "\x1b[2Bdone\n", "<redrawn>\nTests 60\nTime 60s\ndone\n"}},
-		"erased block":   {{"a\n" + each("one %d\ntwo\n\x1b[2K\x1b[A\x1b[2K\x1b[A\x1b[2K\x1b[G", 60) + "b\n", "a\n<redrawn>\nb\n"}},
-		"wrapped block":  {{each(long+"%d\n\x1b[3A\x1b[J", 9) + "end", "<redrawn>\nend"}},
-		"text beside":    {{"\ta\u0301 完 \n" + long + "\n" + each("\r%d", 99) + "\n\tb", "\ta\u0301 完 \n" + long + "\n<redrawn>\n99\n\tb"}},
-		"after bulk":     {{each("%d\n", 2000) + each("\x1b[Aat %d\n", 99), each("%d\n", 1999) + "<redrawn>\nat 99\n"}},
-		"already read":   {{"a\nat 1\n", "a\nat 1\n"}, {"\x1b[Aat 2\n", "at 2\n"}},
-		"prompt":         {{"\x1b[1G\x1b[0JGo? \x1b[5G", "Go? "}},
-		"status row":     {{"\n\x1b7\x1b[0;39r\x1b8\x1b[1A" + each("line %d\n\x1b7\x1b[40;0fat %[1]d\x1b8", 99) + "\x1b7\x1b[0;40r\x1b8\x1b[J", each("line %d\n", 99) + "<redrawn>\n"}},
-		"frames":         {{"before\n" + each(wipe+"Tests: %d\n\nTime: %[1]ds\n", 50), "before\n<redrawn>\nTests: 50\n\nTime: 50s\n"}},
-		"error in frame": {{each(wipe+"at %d\n", 50) + "ERROR\n" + wipe + "at 51\n", "<redrawn>\nERROR\nat 51\n"}},
+		"CR last":          {{each("Receiving: %3d%%\r", 100) + "\ndone\n", "Receiving: 100%\ndone\n<redrawn>\n"}},
+		"CR first":         {{"start\n" + each("\rat %4d", 9000) + "\nend\n", "start\nat 9000\nend\n<redrawn>\n"}},
+		"too few":          {{each("\r%d%%", 3) + "\n", "\n1%\n2%\n3%\n"}},
+		"column":           {{each("\x1b[2K\x1b[1G%d", 999), "999\n<redrawn>\n"}},
+		"backspace":        {{"at " + each("%3d\b\b\b", 999) + "\n", "at 999\n<redrawn>\n"}},
+		"blanked":          {{each("step %d\r", 99) + "        \rok\n", "ok\n<redrawn>\n"}},
+		"block":            {{each("\x1b[2KTests %d\n\x1b[2KTime %[1]ds\n\x1b[2A", 60) + "\x1b[2Bdone\n", "Tests 60\nTime 60s\ndone\n<redrawn>\n"}},
+		"erased block":     {{"a\n" + each("one %d\ntwo\n\x1b[2K\x1b[A\x1b[2K\x1b[A\x1b[2K\x1b[G", 60) + "b\n", "a\nb\n<redrawn>\n"}},
+		"wrapped block":    {{each(long+"%d\n\x1b[3A\x1b[J", 9) + "end", "end\n<redrawn>\n"}},
+		"text beside":      {{"\ta\u0301 完 \n" + long + "\n" + each("\r%d", 99) + "\n\tb", "\ta\u0301 完 \n" + long + "\n99\n\tb\n<redrawn>\n"}},
+		"after bulk":       {{each("%d\n", 2000) + each("\x1b[Aat %d\n", 99), each("%d\n", 1999) + "at 99\n<redrawn>\n"}},
+		"already read":     {{"a\nat 1\n", "a\nat 1\n"}, {"\x1b[Aat 2\n", "at 2\n"}},
+		"prompt":           {{"\x1b[1G\x1b[0JGo? \x1b[5G", "Go? "}},
+		"status row":       {{"\n\x1b7\x1b[0;39r\x1b8\x1b[1A" + each("line %d\n\x1b7\x1b[40;0fat %[1]d\x1b8", 99) + "\x1b7\x1b[0;40r\x1b8\x1b[J", each("line %d\n", 99) + "<redrawn>\n"}},
+		"status over text": {{"one\ntwo\n\x1b7\x1b[1;1Hnoon\x1b8three\n", "one\ntwo\nnoon\nthree\n"}},
+		"thousands":        {{each("\rgot %d,500 of 99,500 rows", 99), "got 99,500 of 99,500 rows\n<redrawn>\n"}},
+		"names, erased":    {{eachName("\r%[2]s\x1b[K", 5) + "\n", "Oz\n<redrawn>\n"}},
+		"names, padded":    {{eachName("\rcopying %-12[2]s", 5) + "\n", "copying Oz\n<redrawn>\n"}},
+		"names, counted":   {{eachName("\r[%02d/15] %-12s", 5) + "\n", "[14/15] Oz\n<redrawn>\n"}},
+		"frames":           {{"before\n" + each(wipe+"Tests: %d\n\nTime: %[1]ds\n", 50), "before\nTests: 50\n\nTime: 50s\n<redrawn>\n"}},
+		"error in frame":   {{each(wipe+"at %d\n", 50) + "ERROR\n" + wipe + "at 51\n", "ERROR\nat 51\n<redrawn>\n"}},
 	})
 }
 
-func TestScreens(t *testing.T) {
-	play(t, true, map[string][]step{
-		"painted":     {{alternate + "\x1b[2J\x1b[2;1Hsecond\x1b[1;1Hstale\x1b[1;1Hfirst", "first\nsecond\n<redrawn>\n"}, {primary + "after", "after"}},
-		"after text":  {{"before\n" + alternate + "\x1b[1;3Hin", "before\n<screen>\n  in\n"}},
-		"over text":   {{each("line %d\n", 500) + home + "go? \x1b[K", each("line %d\n", 500) + "<screen>\ngo?\n"}},
-		"unchanged":   {{alternate + "a", "a\n"}, {"", "<screen unchanged>\n"}, {wipe + "a", "<screen unchanged>\n"}, {"\nb", "a\nb\n"}},
-		"last words":  {{alternate + "a\nb", "a\nb\n"}, {wipe + "a\nsaved" + primary + "bye", "saved\nbye"}},
-		"never shown": {{alternate + "\x1b[5;1Hfailed" + primary + "bye", "failed\nbye"}},
-		"cleared":     {{wipe + "menu: ", "menu: "}, {"ERROR: disk full\n" + wipe + "bye\n", "ERROR: disk full\nbye\n"}},
-		"then long":   {{wipe + each("%d\t\n", 99) + "> ", each("%d\t\n", 99) + "> "}},
-		"scrolled":    {{"\x1b[3;1H" + each("%d\n", 99), each("%d\n", 99)}},
-		"centred":     {{alternate + "\x1b[15;60H\x1b(0lqk\x1b(B\x1b[16;60Hq\x1b[25;61Hok", "┌─┐\nq\n\n ok\n"}},
-		"padded":      {{alternate + "Every 2s\x1b[1;140Hnoon    \x1b[40;160H", "Every 2s    noon\n"}},
-		"wide":        {{alternate + "完成ab\x1b[1;5HX\x1b[2;1H-\x1b[2b", "完成Xb\n---\n<redrawn>\n"}},
-		"huge counts": {{alternate + "\x1b[100000000I\x1b[-5@\x1b[99999999999999999999P\x1b[9;2r\x1b[999L\x1b[999S\rok", "ok\n"}},
-	})
+// eachName formats fifteen names of different lengths, each after its index, some times over.
+func eachName(format string, times int) string {
+	var text strings.Builder
+	for i, name := range strings.Fields("Ada Bo Cyril Dee Eustace Flo Gwendolyn Hal Ines Jo Kit Leopold Mo Nia Oz") {
+		fmt.Fprintf(&text, format, i, name)
+	}
+	return strings.Repeat(text.String(), times)
+}
+
+func TestDataThatEndsInCR(t *testing.T) {
+	cases := map[string][]step{}
+	for name, data := range map[string]string{
+		"CSV":                     eachName("%d,%s,%[1]d.50\r", 1),
+		"CR first":                "id,name" + eachName("\r%d,%s", 1),
+		"only figures":            each("%d,0.5,100\r", 99),
+		"same words":              each("Item %d;in stock;5%%\r", 99),
+		"TSV":                     each("user%d\t5\r", 99),
+		"columns":                 each("%4d  0.50  -1\r", 99),
+		"fixed width":             eachName("%02d %-12s\r", 1),
+		"JSON":                    each(`{"id": %d}`+"\r", 99),
+		"prose":                   eachName("%[2]s went home.\r", 2),
+		"log":                     eachName("INFO met %[2]s\r", 2),
+		"wider than the terminal": eachName("%d,%s,"+strings.Repeat("x", 200)+"\r", 1),
+	} {
+		lines := strings.ReplaceAll(data, "\r", "\n")
+		cases[name] = []step{{data, lines}}
+		cases[name+", after progress"] = []step{{each("\r%d%%", 99) + "\n" + data + "!", "99%\n" + lines + "!\n<redrawn>\n"}}
+	}
+	play(t, false, cases)
+}
+
+func TestDataThatEndsInCRIsCutLikeOtherText(t *testing.T) {
+	log := newLog(t, newStore(t), 1000)
+	send(log, eachName("%d,%s\r", 2000), 4096)
+	got := brief(log.Read(1000, false, describe))
+	if !regexp.MustCompile(`^0,Ada\n1,Bo\n(\d+,\pL+\n)+<cut \d+ \d+>\n(\d+,\pL+\n)+14,Oz\n$`).MatchString(got) {
+		t.Errorf("got %q", got)
+	}
 }

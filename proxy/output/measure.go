@@ -2,6 +2,9 @@ package output
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -25,14 +28,59 @@ func Units(text string) int {
 
 func lines(text []byte) int { return bytes.Count(text, lineBreak) }
 
-// filledLines counts the lines that are not blank.
-func filledLines(text []byte) (count int) {
-	for line := range bytes.Lines(text) {
-		if line[0] > ' ' || len(bytes.TrimLeft(line, blanks)) > 0 {
-			count++
+func isBlank(text []byte) bool { return len(bytes.TrimLeft(text, blanks)) == 0 }
+
+// Bulk output is scanned eight bytes at a time, as words. These have the lowest and the highest bit of each byte set.
+const (
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
+
+// bytesBelow returns a word with the high bit set in each byte that is below an ASCII limit.
+func bytesBelow(word uint64, limit byte) uint64 {
+	return ^((word | highBits) - lowBits*uint64(limit) | word) & highBits
+}
+
+// blankLines counts the lines that hold only blanks. The first line does not count, since its start may be missing.
+func blankLines(text []byte) (count int) {
+	for i := 1; i < len(text); {
+		// Only an LF that follows a blank can end such a line.
+		for ; i+8 <= len(text); i += 8 {
+			previous, word := binary.LittleEndian.Uint64(text[i-1:]), binary.LittleEndian.Uint64(text[i:])
+			found := bytesBelow(previous, ' '+1) & bytesBelow(word^lowBits*'\n', 1)
+			if found != 0 {
+				i += bits.TrailingZeros64(found) / 8
+				break
+			}
 		}
+		if i < len(text) && text[i] == '\n' {
+			before := i - 1
+			for before > 0 && text[before] != '\n' && strings.IndexByte(blanks, text[before]) >= 0 {
+				before--
+			}
+			if text[before] == '\n' {
+				count++
+			}
+		}
+		i++
 	}
 	return count
+}
+
+// asciiLength returns how many of the first bytes are printable ASCII.
+func asciiLength(text []byte) (n int) {
+	for n < len(text) && text[n] >= ' ' && text[n] <= '~' {
+		n++
+	}
+	return n
+}
+
+// characterStart returns the start of the character that holds text[i].
+func characterStart(text []byte, i int) int {
+	for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
+		i--
+	}
+	return i
 }
 
 // endsLine reports whether what follows text starts a line.

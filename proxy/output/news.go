@@ -29,7 +29,7 @@ func (l *Log) News(room int) News {
 		return News{}
 	}
 	l.hasNews = false
-	pending := l.pendingText()
+	pending := l.terminal.pendingText()
 	settled, dropped := l.terminal.history.takeNews()
 
 	// Lines that were still pending at the last News come by again, and are not new.
@@ -50,23 +50,6 @@ func (l *Log) News(room int) News {
 		dropped = max(dropped-count, 0)
 	}
 	return News{Lines: dropped + len(fresh), Last: lastLines(fresh[max(len(fresh)-newsCandidates, 0):], room)}
-}
-
-// pendingText returns the unread text that is not yet in the history.
-func (l *Log) pendingText() (text []byte) {
-	t := &l.terminal
-	t.catchUp()
-	if t.history.needsBreak {
-		text = append(text, '\n')
-	}
-	for _, r := range t.rows {
-		line, _ := t.unreadText(r)
-		text = append(text, line...)
-		if !r.wrapped && !endsLine(text) {
-			text = append(text, '\n')
-		}
-	}
-	return text
 }
 
 // countLines returns how often each line occurs, without its trailing blanks. Blank lines are left out.

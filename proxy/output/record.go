@@ -76,6 +76,14 @@ func (r *record) write(p []byte) {
 	}
 }
 
+// shrink frees the spare room of a buffer that bulk output has grown.
+func (r *record) shrink() {
+	if cap(r.buffer) >= recordBuffer {
+		r.flush()
+		r.buffer = nil
+	}
+}
+
 // flush moves the buffer to the spool.
 func (r *record) flush() {
 	if r.err == nil && len(r.buffer) > 0 {

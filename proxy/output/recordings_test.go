@@ -19,7 +19,9 @@ func TestRecordings(t *testing.T) {
 	for _, path := range paths {
 		wantPath := strings.TrimSuffix(path, "raw") + "want"
 		log := newLog(t, newStore(t), 16000)
-		log.Write([]byte(contents(path)), true)
+		raw := contents(path)
+		addsCR := strings.Count(raw, "\n") == strings.Count(raw, "\r\n")
+		log.Write([]byte(raw), addsCR)
 		got := brief(log.Read(16000, log.IsScreen(), describe))
 		if *update {
 			check(t, os.WriteFile(wantPath, []byte(got), 0o644))

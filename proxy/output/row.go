@@ -1,11 +1,6 @@
 package output
 
-import (
-	"math/bits"
-	"unicode"
-
-	"golang.org/x/text/width"
-)
+import "math/bits"
 
 // A cell holds the UTF-8 bytes of a character and of its accents, the first byte lowest.
 type cell uint64
@@ -31,29 +26,12 @@ func (c cell) with(character []byte) (joined cell, ok bool) {
 
 func (c cell) isBlank() bool { return c == blank || c == covered || c == '\t' }
 
-// columnsOf returns how many cells a character takes.
-func columnsOf(r rune) int {
-	switch {
-	case r < ' ' || r >= 0x7f && r < 0xa0:
-		return 0
-	case r < 0x300 || r >= 0x2500 && r < 0x25a0: // Latin letters, and what bars and boxes are made of
-		return 1
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
-		return 0
-	}
-	return 1
-}
-
 // A row is one row of a terminal. It is as long as what was put on it.
 type row struct {
 	cells   []cell
 	ended   bool // a line break was printed on it
 	wrapped bool // its line goes on in the next row
-	painted bool // it was written as part of a screen
+	status  bool // it was written at an absolute position, beside the ordinary text
 
 	unread           bool // it has changed since it last went into the history or a View
 	redrawn          bool // unread text on it was replaced
@@ -122,7 +100,7 @@ func (r *row) split(x int) {
 	}
 }
 
-// appendText adds the text of the cells from one on.
+// appendText adds the text of the cells, starting at column from.
 func (r *row) appendText(text []byte, from int) []byte {
 	for _, c := range r.cells[min(from, len(r.cells)):] {
 		for ; c != 0; c >>= 8 {
@@ -132,7 +110,7 @@ func (r *row) appendText(text []byte, from int) []byte {
 	return text
 }
 
-// trim drops the blanks at the end, from a cell on.
+// trim drops the blanks at the end, but none before column from.
 func (r *row) trim(from int) {
 	for len(r.cells) > from && r.cells[len(r.cells)-1] == blank {
 		r.cells = r.cells[:len(r.cells)-1]

@@ -39,7 +39,15 @@ type Omission struct {
 	Screen bool
 	// Unchanged says that the screen is as it was last shown, and is not repeated.
 	Unchanged bool
-	// Path is the Log's file, or "". The file is kept only if the note names it.
+	// CursorRow and CursorColumn, from 1, say where the cursor of an unchanged screen has moved to. They are 0 if it has not.
+	CursorRow, CursorColumn int
+	// ChangedRows says that only the rows that have changed follow, each as its number, a "|" and its text.
+	ChangedRows bool
+	// Repeats is how many more times the screen has the row above the note.
+	Repeats int
+	// Dumb says that the screen above the note is incomplete, because its program cannot move the cursor under TERM=dumb.
+	Dumb bool
+	// Path is the Log's file, or "". A note about a screen has none. The file is kept only if the note names it.
 	Path string
 	// SavedBytes is the size of the file. If Err is not nil, the file stops short.
 	SavedBytes int
@@ -56,24 +64,35 @@ func (l *Log) Read(room int, running bool, describe func(Omission) string) View 
 		l.decoder.finish(l)
 	}
 	d := draft{record: &l.record, describe: describe, room: size{max(0, min(room, l.limit)), l.maxLines}}
-	t := &l.terminal
-	t.catchUp()
+	t := l.terminal
+	var showing picture
 	if running && t.isScreen() {
-		d.screen, d.unchanged = t.readScreen()
+		t.takeScreen()
+		showing = t.active.read()
 	} else {
-		t.flush(everyRow)
-		t.dropBlankScreens()
+		t.flush()
 	}
-	d.history, d.changes, d.escaped = t.history.take(), t.changes, l.escaped
+	d.history, d.changes, d.escaped = t.history.take(), t.flow.changes, l.escaped
 	d.verbatim, d.hasVerbatim = l.verbatim.take()
-	t.changes, l.escaped, l.unread = changes{}, false, false
-	l.hasNews, l.toldLines = false, nil
+	t.flow.changes = changes{positioned: t.active != nil}
+	l.escaped, l.unread, l.hasNews, l.toldLines = false, false, false, nil
 
+	if len(showing.lines) > 0 && d.history.gapBytes == 0 && isBlank(d.history.buffer) {
+		d.history.buffer = nil
+	}
+	d.screen = []byte(showing.render(l.shown, len(d.history.buffer) > 0, d.line))
 	view := View{Text: string(d.compose()), Cut: d.cut}
+	l.shown = showing
+	if d.screenCut {
+		l.ForgetScreen()
+	}
 	if d.path != "" && strings.Contains(view.Text, d.path) {
 		view.Saved = l.record.publish()
 	}
 	l.record.markRead()
+	if !running {
+		l.releaseMemory()
+	}
 	return view
 }
 
@@ -87,39 +106,32 @@ type draft struct {
 	verbatim    []byte
 	hasVerbatim bool
 	changes
-	escaped   bool
-	screen    string
-	unchanged bool
+	escaped bool
+	screen  []byte // with its notes
 
-	path string // as describe was told it
-	cut  bool
+	path      string // that describe was given
+	cut       bool
+	screenCut bool
 }
 
 func (d *draft) compose() []byte {
-	var text []byte
-	if d.screen != "" {
-		text = d.withScreen()
-	} else {
-		text = d.withoutScreen()
-	}
+	text := join(d.ordinaryText(), d.screen, nil)
 	if d.history.gapBytes == 0 && d.room.holds(text) {
 		return text
 	}
 	// A screen is kept whole, if that leaves some room for the text.
-	var screen []byte
-	if d.screen != "" {
-		screen = d.screenPart(Omission{})
-		if !d.room.quarters(3).holds(screen) || len(d.history.buffer) == 0 {
-			d.history.needsBreak, screen = true, nil
-			d.history.add([]byte(d.screen))
-		}
+	if len(d.screen) > 0 && (!d.room.quarters(3).holds(d.screen) || len(d.history.buffer) == 0) {
+		d.history.needsBreak, d.screenCut = true, true
+		d.history.add(d.screen)
+		d.screen = nil
 	}
-	return d.cutToFit(screen)
+	return d.cutToFit()
 }
 
-func (d *draft) withoutScreen() []byte {
+// ordinaryText returns what comes before any screen, with its notes. It returns nil for text that is far too long.
+func (d *draft) ordinaryText() []byte {
 	collapsed := d.history.buffer
-	if d.hasVerbatim && !d.painted && (d.lost || !d.moved) {
+	if d.hasVerbatim && !d.positioned && (d.lost || !d.moved) {
 		text := d.withEscapeNote(d.verbatim)
 		isShort := !d.moved || len(text) <= len(collapsed)+shortestNote
 		if d.room.holds(text) && (isShort || Units(string(text)) <= Units(string(d.withRedrawNote(collapsed)))) {
@@ -129,7 +141,7 @@ func (d *draft) withoutScreen() []byte {
 		}
 	}
 	switch {
-	case d.history.gapBytes > 0:
+	case d.history.gapBytes > 0, len(collapsed) == 0 && len(d.screen) > 0:
 		return nil
 	case d.lost:
 		return d.withRedrawNote(collapsed)
@@ -137,10 +149,9 @@ func (d *draft) withoutScreen() []byte {
 	return d.withEscapeNote(collapsed)
 }
 
-// withRedrawNote puts the note before the first redrawn line, so that the text still starts and ends as it did.
+// withRedrawNote puts the note after the text, where it does not come between lines that belong together.
 func (d *draft) withRedrawNote(text []byte) []byte {
-	at := bytes.LastIndexByte(text[:min(d.history.redrawnAt, len(text))], '\n') + 1
-	return join(text[:at], d.note(Omission{Redrawn: true, Escaped: d.escaped}), text[at:])
+	return join(text, d.note(Omission{Redrawn: true, Escaped: d.escaped}), nil)
 }
 
 // withEscapeNote puts the note, if one is due, after the first line that it may be about.
@@ -154,35 +165,12 @@ func (d *draft) withEscapeNote(text []byte) []byte {
 	return join(text[:at], d.note(Omission{Escaped: true}), text[at:])
 }
 
-func (d *draft) withScreen() []byte {
-	omission := Omission{Redrawn: d.lost, Escaped: d.escaped}
-	if len(bytes.TrimSpace(d.history.buffer)) == 0 && d.history.gapBytes == 0 {
-		d.history.buffer = nil
-	}
-	switch {
-	case len(d.history.buffer) > 0 || d.unchanged:
-		return join(d.history.buffer, d.screenPart(omission), nil)
-	case d.lost || d.escaped:
-		return join([]byte(d.screen), d.note(omission), nil)
-	}
-	return []byte(d.screen)
-}
-
-// screenPart returns the screen under its note.
-func (d *draft) screenPart(omission Omission) []byte {
-	omission.Screen, omission.Unchanged = true, d.unchanged
-	if d.unchanged {
-		return d.note(omission)
-	}
-	return append(d.note(omission), d.screen...)
-}
-
 // cutToFit returns the start of the history, a note, the end of the history, and the screen.
-func (d *draft) cutToFit(screen []byte) []byte {
+func (d *draft) cutToFit() []byte {
 	d.cut = true
 	h := &d.history
 	omission := Omission{Lines: h.gapLines + lines(h.buffer) + 1, Bytes: h.gapBytes + len(h.buffer), Redrawn: d.lost, Escaped: d.escaped}
-	room := d.room.minus(sizeOf(screen)).minus(sizeOf(d.note(omission))).minus(size{reserve, 2})
+	room := d.room.minus(sizeOf(d.screen)).minus(sizeOf(d.note(omission))).minus(size{reserve, 2})
 	for ; ; room.units -= reserve {
 		first := h.buffer
 		if h.gapBytes > 0 {
@@ -192,27 +180,33 @@ func (d *draft) cutToFit(screen []byte) []byte {
 		end := tail(h.buffer[max(len(start), h.gapAt):], room.minus(sizeOf(start)))
 		left := h.buffer[len(start) : len(h.buffer)-len(end)]
 		omission.Lines, omission.Bytes = h.gapLines+lines(left), h.gapBytes+len(left)
-		text := join(join(start, d.note(omission), end), screen, nil)
+		text := join(join(start, d.note(omission), end), d.screen, nil)
 		if d.room.holds(text) {
 			return text
 		}
 		if room.units <= 0 {
 			// There is no room even for the note.
-			return tail(join(h.buffer[h.gapAt:], []byte(d.screen), nil), d.room)
+			d.screenCut = true
+			return tail(join(h.buffer[h.gapAt:], d.screen, nil), d.room)
 		}
 	}
 }
 
-// note returns the line for an Omission, if it has one.
+// note saves the output, and returns the line for an Omission that names the file.
 func (d *draft) note(omission Omission) []byte {
 	d.record.save()
 	omission.Path, omission.SavedBytes, omission.Err = d.record.state()
 	d.path = omission.Path
-	line := d.describe(omission)
-	if line == "" {
-		return nil
+	return []byte(d.line(omission))
+}
+
+// line returns the words for an Omission with a line break, or "" if there are none.
+func (d *draft) line(omission Omission) string {
+	words := d.describe(omission)
+	if words == "" {
+		return ""
 	}
-	return []byte(strings.ToValidUTF8(line, "\ufffd") + "\n")
+	return strings.ToValidUTF8(words, "\ufffd") + "\n"
 }
 
 // join puts whole lines between two texts.
