@@ -345,7 +345,7 @@ var output = []scenario{
 		}, "drwx------\n-rw-------"},
 	}},
 	{name: "progress-bar", steps: []step{
-		{`echo start; for i in $(seq 3000); do printf '\rfetching %4d/3000' $i; done; echo; echo 'bad checksum'`, like(`^start\ndshell: [^\n]*\nfetching 3000/3000\nbad checksum$`)},
+		{`echo start; for i in $(seq 3000); do printf '\rfetching %4d/3000' $i; done; echo; echo 'bad checksum'`, like(`^start\nfetching 3000/3000\nbad checksum\ndshell: redrawn[^\n]*$`)},
 	}},
 	{name: "wide-characters", steps: []step{{"yes '数据😀' | head -20000; echo end", both(fits, like("数据😀\nend$"))}}},
 	{name: "one-long-line", steps: []step{{`head -c 20000000 /dev/zero | tr '\0' x; echo end`, both(fits, like(`^xxx.*xxxend$`))}}},

@@ -6,7 +6,7 @@ type Paint bool
 // Good is for what went well.
 func (p Paint) Good(text string) string { return p.with("32", text) }
 
-// Bad is for what did not.
+// Bad is for what went wrong.
 func (p Paint) Bad(text string) string { return p.with("31", text) }
 
 // Dim is for context.

@@ -8,9 +8,10 @@ import (
 	"dshell/proxy/output"
 )
 
-// describe words what a view of output leaves out. The path comes last, so that no stop clings to it.
+// describe words what a view of output leaves out. The path comes last, so that no full stop is taken for part of it.
 func describe(o output.Omission) string {
-	if words := describeScreen(o); words != "" {
+	words := describeScreen(o)
+	if words != "" {
 		return notePrefix + words
 	}
 	var parts []string
@@ -56,7 +57,8 @@ func describeScreen(o output.Omission) string {
 }
 
 func cause(err error) error {
-	if inner := errors.Unwrap(err); inner != nil {
+	inner := errors.Unwrap(err)
+	if inner != nil {
 		return inner
 	}
 	return err

@@ -33,11 +33,11 @@ type sequence struct {
 	private      byte // such as '?', or 0
 	intermediate byte // such as '(', or 0
 	final        byte
-	numbers      [8]int // one that is left out is 0
+	numbers      [8]int // a missing number is 0
 	last         int    // the index of the last number
 }
 
-// count returns a number for which 0 stands for 1.
+// count returns the number at index i, or 1 in place of 0.
 func (s *sequence) count(i int) int { return max(s.numbers[i], 1) }
 
 func (s *sequence) savesCursor() bool { return s.csi && s.final == 's' || !s.csi && s.final == '7' }
@@ -102,7 +102,7 @@ type decoder struct {
 	state     decoderState
 	current   sequence
 	malformed bool
-	character []byte // the first bytes of one
+	character []byte // the first bytes of an unfinished character
 	shifts    bool   // a second character set was chosen, so shiftOut and shiftIn are controls
 }
 

@@ -6,11 +6,11 @@ func create(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
 }
 
-// createUnlinked makes a file with no name on any system. It can only get one by being copied.
+// createUnlinked makes a file with no name on any system. To get a name, the file has to be copied.
 func createUnlinked(path string) (*os.File, error) {
 	file, err := create(path)
 	if err == nil {
-		_ = os.Remove(path) // at worst it is in sight
+		_ = os.Remove(path) // at worst the file keeps its name
 	}
 	return file, err
 }

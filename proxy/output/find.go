@@ -14,7 +14,7 @@ const (
 	maxFindBack = 8 << 20
 )
 
-// Find looks for a visible line that matches, in what is unread and in all later output. A nil pattern ends that.
+// Find looks for a visible line that matches, in what is unread and in all later output. A nil pattern ends the search.
 // Each state of a redrawn line counts, and so does an unfinished line.
 func (l *Log) Find(pattern *regexp.Regexp) {
 	l.finder = finder{pattern: pattern}
@@ -54,7 +54,7 @@ func (l *Log) Found() bool {
 type finder struct {
 	pattern *regexp.Regexp
 	found   bool
-	line    []byte // the unfinished one
+	line    []byte // the unfinished line
 }
 
 func (f *finder) text(p []byte) {

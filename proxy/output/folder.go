@@ -52,7 +52,7 @@ func (f *folder) unlock() {
 
 func (f *folder) remove() {
 	if f.lock != nil && isAt(f.lock, f.path) {
-		_ = os.RemoveAll(f.path) // nobody is left to tell
+		_ = os.RemoveAll(f.path) // dshell is exiting, and the next Sweep tries again
 	}
 	f.unlock()
 }
@@ -64,7 +64,7 @@ func Sweep(parents ...string) {
 		if err != nil {
 			continue
 		}
-		names, _ := dir.Readdirnames(0) // those before an error still count
+		names, _ := dir.Readdirnames(0) // the names read before an error are still swept
 		_ = dir.Close()
 		for _, name := range names {
 			if isFolderName(name) {
@@ -106,7 +106,8 @@ func openOwnFolder(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info, err := dir.Stat(); err != nil || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+	info, err := dir.Stat()
+	if err != nil || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
 		_ = dir.Close()
 		return nil, fs.ErrPermission
 	}

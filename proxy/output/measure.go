@@ -118,13 +118,14 @@ func head(text []byte, room size) []byte {
 		}
 		n += width
 	}
-	if end := bytes.LastIndexByte(text[:n], '\n') + 1; n < len(text) && end > n/2 {
+	end := bytes.LastIndexByte(text[:n], '\n') + 1
+	if n < len(text) && end > n/2 {
 		n = end
 	}
 	return text[:n]
 }
 
-// tail is as head, for the end of text.
+// tail returns the longest end of text that fits, cut in the same way as by head.
 func tail(text []byte, room size) []byte {
 	from := len(text)
 	for from > 0 && room.lines > 0 {
@@ -139,7 +140,8 @@ func tail(text []byte, room size) []byte {
 		from -= width
 	}
 	if from > 0 {
-		if i := bytes.IndexByte(text[from-1:], '\n'); i >= 0 && i < (len(text)-from)/2 {
+		i := bytes.IndexByte(text[from-1:], '\n')
+		if i >= 0 && i < (len(text)-from)/2 {
 			from += i
 		}
 	}

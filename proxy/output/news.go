@@ -68,7 +68,8 @@ func lastLines(lines [][]byte, room int) []string {
 	longest := min(maxNewsLineUnits, room-1)
 	for _, wantIndented := range []bool{false, true} {
 		for i, line := range slices.Backward(lines) {
-			if indented := line[0] == ' ' || line[0] == '\t'; indented != wantIndented {
+			indented := line[0] == ' ' || line[0] == '\t'
+			if indented != wantIndented {
 				continue
 			}
 			text := clip(line, longest)

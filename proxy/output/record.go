@@ -20,22 +20,22 @@ const recordBuffer = 32 << 10
 type record struct {
 	store  *Store
 	path   string // where the file is, or will be
-	file   part
-	spool  part
+	file   openFile
+	spool  openFile
 	buffer []byte
 
-	readTo int   // how many of the bytes came before the last Read
-	err    error // why later bytes are missing
-	stale  bool  // all that is missing came before the last Read
+	readTo      int   // how many of the bytes came before the last Read
+	err         error // why later bytes are missing
+	lossWasRead bool  // all that is missing came before the last Read
 }
 
-// A part is an open file and its size.
-type part struct {
+// An openFile is a file and its size.
+type openFile struct {
 	*os.File
 	size int
 }
 
-func (p part) from(offset int) io.Reader {
+func (p openFile) from(offset int) io.Reader {
 	if offset >= p.size {
 		return bytes.NewReader(nil)
 	}
@@ -43,17 +43,17 @@ func (p part) from(offset int) io.Reader {
 	return io.NewSectionReader(p.File, int64(offset), int64(p.size-offset))
 }
 
-func (p *part) add(from io.Reader) error {
+func (p *openFile) add(from io.Reader) error {
 	n, err := io.Copy(p.File, from)
 	p.size += int(n)
 	return err
 }
 
-func (p *part) close() {
+func (p *openFile) close() {
 	if p.File != nil {
-		_ = p.Close() // a failed write has told what this would
+		_ = p.Close() // any failure has already shown in a write
 	}
-	*p = part{}
+	*p = openFile{}
 }
 
 func (r *record) saved() int { return r.file.size + r.spool.size }
@@ -64,8 +64,8 @@ func (r *record) from(offset int) io.Reader {
 }
 
 func (r *record) write(p []byte) {
-	if r.stale && len(p) > 0 {
-		r.retire()
+	if r.lossWasRead && len(p) > 0 {
+		r.handOver()
 	}
 	if r.err != nil {
 		return
@@ -125,7 +125,7 @@ func (r *record) openSpool() (err error) {
 	return err
 }
 
-// restart leaves behind the bytes that have been read.
+// restart goes on in a new file, which starts with the unread bytes.
 func (r *record) restart() error {
 	next := record{store: r.store, buffer: r.buffer, readTo: max(r.readTo-r.saved(), 0)}
 	err := next.openSpool()
@@ -136,14 +136,14 @@ func (r *record) restart() error {
 		next.spool.close()
 		return err
 	}
-	r.retire()
+	r.handOver()
 	r.store.charge(next.saved())
 	*r = next
 	return nil
 }
 
-// retire hands the file, if there is one, to the Store, and leaves the record empty.
-func (r *record) retire() {
+// handOver hands the file, if there is one, to the Store, and leaves the record empty.
+func (r *record) handOver() {
 	r.store.release(r.saved())
 	if r.file.File != nil {
 		r.store.keep(r.path, r.file.size)
@@ -164,11 +164,12 @@ func (r *record) save() {
 	}
 }
 
-// state returns what publish will make of the saved bytes.
+// state returns the path that publish will give, the size of that file, and why it stops short if it does.
 func (r *record) state() (path string, size int, err error) {
 	err = r.err
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
+	cause := errors.Unwrap(err)
+	if cause != nil {
+		err = cause // the path would only lengthen the note
 	}
 	if err != nil && r.saved() == 0 {
 		return "", 0, err
@@ -185,7 +186,7 @@ func (r *record) appendSpool() {
 	r.store.release(before - r.saved())
 }
 
-// publish gives what was saved its name, again if a command has removed it, and returns that.
+// publish puts the saved bytes at the record's path, again if a command has removed the file. It returns the path, or "".
 func (r *record) publish() (path string) {
 	source := &r.spool
 	if r.file.File != nil {
@@ -204,7 +205,7 @@ func (r *record) publish() (path string) {
 	if named.File != source.File {
 		source.close()
 	}
-	r.spool, r.file = part{}, named
+	r.spool, r.file = openFile{}, named
 	return r.path
 }
 
@@ -213,13 +214,13 @@ func (r *record) markRead() {
 	if r.file.File != nil {
 		r.save()
 	}
-	r.readTo, r.stale = r.saved()+len(r.buffer), r.err != nil
+	r.readTo, r.lossWasRead = r.saved()+len(r.buffer), r.err != nil
 }
 
-// unread returns at most the last n bytes since the last Read, and whether those are all.
+// unread returns at most the last n bytes since the last Read, and whether nothing earlier is unread.
 func (r *record) unread(n int) (text []byte, whole bool) {
 	if r.err != nil {
-		return nil, r.stale
+		return nil, r.lossWasRead
 	}
 	from := max(r.readTo, r.saved()+len(r.buffer)-n)
 	text, err := io.ReadAll(r.from(from))
@@ -231,7 +232,7 @@ func (r *record) close() {
 		r.save()
 	}
 	if r.path != "" {
-		r.retire()
+		r.handOver()
 	}
 	*r = record{err: fs.ErrClosed}
 }

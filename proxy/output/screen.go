@@ -217,7 +217,7 @@ func (s *screen) eraseDisplay(part int) {
 	}
 }
 
-// beforeScrollUp saves the unread ones of the n rows that are about to scroll away.
+// beforeScrollUp saves the n rows that are about to scroll away, if they are unread.
 func (s *screen) beforeScrollUp(n int) {
 	if s.isBlank() {
 		return

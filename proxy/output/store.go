@@ -31,8 +31,8 @@ type Store struct {
 	mutex     sync.Mutex
 	folders   []folder
 	removed   bool
-	count     int
-	openBytes int
+	count     int // of the files made so far
+	openBytes int // in the files of open Logs
 	kept      []keptFile
 	keptBytes int
 }
@@ -47,7 +47,8 @@ func NewStore(parents ...string) *Store {
 	s := &Store{maxFile: maxFile, maxTotal: maxTotal, minFile: minFile}
 	for _, parent := range parents {
 		// Commands change folder, so a path must be absolute.
-		if absolute, err := filepath.Abs(parent); parent != "" && err == nil {
+		absolute, err := filepath.Abs(parent)
+		if parent != "" && err == nil {
 			s.folders = append(s.folders, folder{path: filepath.Join(absolute, folderPrefix+rand.Text()[:randomLetters])})
 		}
 	}
@@ -62,7 +63,7 @@ func (s *Store) Folders() (paths []string) {
 	return paths
 }
 
-// Folder makes the Store's folder, for named pipes of the caller's, and returns its path.
+// Folder makes the Store's folder and returns its path. The caller may put named pipes there.
 func (s *Store) Folder() (path string, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -91,7 +92,7 @@ func (s *Store) createUnnamed() (file *os.File, path string, err error) {
 		return nil, "", fs.ErrNotExist
 	}
 	s.count++
-	var first error
+	var firstErr error
 	for i := range s.folders {
 		path = filepath.Join(s.folders[i].path, fmt.Sprintf("%d.txt", s.count))
 		err = s.folders[i].make()
@@ -101,17 +102,17 @@ func (s *Store) createUnnamed() (file *os.File, path string, err error) {
 		if err == nil {
 			return file, path, nil
 		}
-		if first == nil {
-			first = err
+		if firstErr == nil {
+			firstErr = err
 		}
 	}
-	return nil, "", first
+	return nil, "", firstErr
 }
 
 // name returns a file at path with the bytes of source: source itself if it can be linked there, or else a copy.
-func (s *Store) name(source part, path string) (named part, err error) {
+func (s *Store) name(source openFile, path string) (named openFile, err error) {
 	if err := s.remake(filepath.Dir(path)); err != nil {
-		return part{}, err
+		return openFile{}, err
 	}
 	_ = os.Remove(path) // a command may have put something there
 	if link(source.File, path) == nil {
@@ -119,12 +120,12 @@ func (s *Store) name(source part, path string) (named part, err error) {
 	}
 	named.File, err = create(path)
 	if err != nil {
-		return part{}, err
+		return openFile{}, err
 	}
 	if err := named.add(source.from(0)); err != nil {
 		named.close()
-		_ = os.Remove(path) // the first error is the one to tell
-		return part{}, err
+		_ = os.Remove(path) // the copy's error is the one to report
+		return openFile{}, err
 	}
 	return named, nil
 }
@@ -158,13 +159,14 @@ func (s *Store) charge(n int) {
 	s.evict()
 }
 
+// release gives back bytes that were reserved or charged.
 func (s *Store) release(n int) {
 	if n > 0 {
 		s.charge(-n)
 	}
 }
 
-// keep takes over a file that will not grow.
+// keep takes charge of a file that will not grow, and may delete it to make room.
 func (s *Store) keep(path string, size int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -173,6 +175,7 @@ func (s *Store) keep(path string, size int) {
 	s.keptBytes += size
 }
 
+// evict deletes the oldest kept files until the Store is within its cap.
 func (s *Store) evict() {
 	for len(s.kept) > 0 && s.openBytes+s.keptBytes > s.maxTotal {
 		_ = os.Remove(s.kept[0].path) // a command may have removed it

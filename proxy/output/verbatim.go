@@ -1,6 +1,7 @@
 package output
 
-// A verbatim is the text with every state of every redrawn line, for as long as that may fit in a View.
+// A verbatim is the unread text in the order it came, with each state of a redrawn line as a line of its own.
+// It is kept only while it may fit in a View.
 type verbatim struct {
 	capacity int // in bytes
 	buffer   []byte

@@ -13,7 +13,7 @@ const (
 	maxCountedLimit = 1 << 20
 	// reserve leaves room for the harness's status line, in text that had to be cut anyway.
 	reserve = 40
-	// shortestNote is less than any note with a path. To save less than that, no file is worth making.
+	// shortestNote is shorter than any note with a path. Redraws are not collapsed to save less than this.
 	shortestNote = 40
 )
 
