@@ -78,7 +78,8 @@ func Wrap(line string, columns, limit int) []string {
 	var lines []string
 	for len(lines) < limit-1 && Width(line) > columns {
 		first := start(line, columns)
-		if space := strings.LastIndex(first, " "); space > 0 && line[len(first)] != ' ' {
+		space := strings.LastIndex(first, " ")
+		if space > 0 && line[len(first)] != ' ' {
 			first = first[:space]
 		}
 		lines, line = append(lines, first), strings.TrimLeft(line[len(first):], " ")

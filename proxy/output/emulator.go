@@ -48,14 +48,14 @@ func (e *emulator) writeString(text string) {
 
 // csi sends a control sequence.
 func (e *emulator) csi(final byte, numbers ...int) {
-	p := append(e.scratch[:0], esc, '[')
+	e.scratch = append(e.scratch[:0], esc, '[')
 	for i, n := range numbers {
 		if i > 0 {
-			p = append(p, ';')
+			e.scratch = append(e.scratch, ';')
 		}
-		p = strconv.AppendInt(p, int64(min(max(n, 0), maxSide)), 10)
+		e.scratch = strconv.AppendInt(e.scratch, int64(min(max(n, 0), maxSide)), 10)
 	}
-	e.scratch = append(p, final)
+	e.scratch = append(e.scratch, final)
 	e.write(e.scratch)
 }
 

@@ -31,6 +31,7 @@ type flow struct {
 	position             // of the cursor
 	region               // that scrolls
 	saved         position
+	hasSaved      bool // the cursor was saved in the flow since the last clear
 	previous      cell // the last character
 	backspaced    bool // nothing was written since the last backspace
 	inStatus      bool // the cursor was saved and sent to a status row, and has not come back

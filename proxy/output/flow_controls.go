@@ -25,7 +25,7 @@ func (f *flow) sequence(s *sequence) {
 	f.catchUp()
 	switch {
 	case s.savesCursor():
-		f.saved = f.position
+		f.saved, f.hasSaved = f.position, true
 	case s.restoresCursor():
 		f.position, f.moved, f.inStatus = f.saved, true, false
 	case s.csi:
@@ -121,7 +121,7 @@ func (f *flow) eraseLine(part int) {
 
 func (f *flow) eraseDisplay(part int) {
 	switch {
-	case part == 2:
+	case part == 2, part == 0 && f.inStatus && f.position == position{}:
 		f.clear()
 	case part == 0:
 		f.eraseLine(0)

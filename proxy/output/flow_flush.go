@@ -107,7 +107,7 @@ func (f *flow) flushBeforeClear(chosen func(*row) bool) {
 func (f *flow) clear() {
 	f.flushBeforeClear(everyRow)
 	f.rows, f.scrolled = f.rows[:0], f.height
-	f.cleared, f.moved, f.inStatus = true, true, false
+	f.cleared, f.moved, f.inStatus, f.hasSaved = true, true, false, false
 }
 
 // restartAt drops the rows, which a screen has taken over or is to hand over, and goes to the start of a row.

@@ -89,16 +89,18 @@ func (h *history) settleFrame(next []string) (repeats bool) {
 
 // shape returns what stays the same in a line whose figures change.
 func shape(line string) string {
-	letters := strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) {
-			return r
-		}
-		return -1
-	}, line)
+	letters := strings.Map(onlyLetters, line)
 	if letters == "" && strings.TrimSpace(line) != "" {
 		return "0"
 	}
 	return letters
+}
+
+func onlyLetters(r rune) rune {
+	if unicode.IsLetter(r) {
+		return r
+	}
+	return -1
 }
 
 // takeNews returns the text that was added since the last call, and how many lines of it are missing.

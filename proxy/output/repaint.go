@@ -13,7 +13,8 @@ func (l *Log) Repaint() (paint []byte) {
 	if t.applicationKeys {
 		paint = append(paint, "\x1b[?1h"...)
 	}
-	if s := t.currentScreen(); s != nil {
+	s := t.currentScreen()
+	if s != nil {
 		return s.repaint(paint)
 	}
 	return t.flow.repaint(paint)

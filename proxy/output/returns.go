@@ -12,6 +12,7 @@ const (
 	// maxComparisons and maxComparedBytes bound the work for one run of CRs.
 	maxComparisons   = 16
 	maxComparedBytes = 200
+	maxUnitLength    = 3
 )
 
 var (
@@ -69,11 +70,13 @@ func hasFields(line []byte) bool {
 	return fields.Match(line) && fields.Match(thousands.ReplaceAll(line, []byte{'#'}))
 }
 
-// words returns a line's words, each followed by a space. Those that hold a digit, such as 976k, are left out.
+// words returns a line's words, each followed by a space. Digits are left out, and so are units, as in 976k.
 func words(line []byte) (text []byte) {
 	for word := range bytes.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if !bytes.ContainsFunc(word, unicode.IsDigit) {
-			text = append(append(text, word...), ' ')
+		letters := bytes.Map(onlyLetters, word)
+		isFigure := word[0] <= '9' && len(letters) <= maxUnitLength
+		if !isFigure {
+			text = append(append(text, letters...), ' ')
 		}
 	}
 	return text
@@ -106,7 +109,7 @@ func (f *flow) release(eraseFollows bool) {
 	}
 	f.held = held[:0]
 	var first []byte
-	if f.row().unread && len(held) > 1 && !(eraseFollows && bytes.LastIndexByte(held, '\r') == 0) {
+	if f.row().unread && len(held) > 1 {
 		first = f.lineAtCursor()
 	}
 	if separatesData(first, held, eraseFollows) {

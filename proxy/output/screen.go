@@ -133,7 +133,8 @@ func (s *screen) control(c byte) {
 	s.plainScrolls = 0
 	if s.dumb && c == '\r' {
 		// Curses believes that it is on some other row, so what follows must not replace this one.
-		if text, _ := s.line(s.cursor().y); text != "" {
+		text, _ := s.line(s.cursor().y)
+		if text != "" {
 			s.lineFeed(true)
 		}
 	}
@@ -317,28 +318,31 @@ func (s *screen) settleFrame() {
 // flush moves the unread rows into the history.
 func (s *screen) flush() {
 	s.settleFrame()
-	unread := s.unreadLines()
-	if s.readLines == nil && len(unread) > 0 {
-		s.readLines = map[string]int{}
-	}
-	for _, line := range unread {
+	for _, line := range s.unreadLines() {
 		s.history.addLine(line)
-		s.readLines[line]++
+	}
+	s.markRead()
+}
+
+func (s *screen) markRead() {
+	s.readLines = map[string]int{}
+	for y := s.used.top; y <= s.used.bottom; y++ {
+		text, drawnHere := s.line(y)
+		if drawnHere {
+			s.readLines[text]++
+		}
 	}
 }
 
 // read returns what the program shows, and marks it as read.
 func (s *screen) read() picture {
 	s.settleFrame()
-	s.readLines = map[string]int{}
+	s.markRead()
 	lines := make([]string, s.height)
 	first, end := 0, 0
 	for y := s.used.top; y <= s.used.bottom; y++ {
 		text, drawnHere := s.line(y)
 		lines[y] = text
-		if drawnHere {
-			s.readLines[text]++
-		}
 		switch {
 		case text == "":
 		case drawnHere || s.showsAll:

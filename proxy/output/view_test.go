@@ -86,6 +86,15 @@ func TestMemoryIsBounded(t *testing.T) {
 	}
 }
 
+func TestScreenRemembersOnlyItsRows(t *testing.T) {
+	log := newLog(t, newStore(t), 16000)
+	send(log, each("\x1b[2;1Hat %d"+primary+"text\n"+alternate+primary, 500), 4096)
+	held := len(log.terminal.primary.readLines)
+	if held > 40 {
+		t.Errorf("%d rows are held", held)
+	}
+}
+
 func TestState(t *testing.T) {
 	type state struct {
 		lastLine, answers string
