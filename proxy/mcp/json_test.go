@@ -22,11 +22,3 @@ func FuzzCutString(f *testing.F) {
 		}
 	})
 }
-
-func BenchmarkSetCommandAside(b *testing.B) {
-	line := []byte(`{"command":"` + strings.Repeat(`one line of ordinary source text, fifty bytes long\n`, 20_000) + `"}`)
-	b.SetBytes(int64(len(line)))
-	for b.Loop() {
-		setCommandAside(line)
-	}
-}
