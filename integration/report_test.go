@@ -212,7 +212,8 @@ func TestStalledWatcherStopsNothing(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 		w.Lock()
 		defer w.Unlock()
-		return strings.Contains(w.output.String(), "echo last")
+		// The call can also show as running, by a record that waited while the watcher did not get its turn.
+		return like(`completed, 0 [^\n]*echo last`).Match(w.output.Bytes())
 	})
 	must(t, w.Process.Signal(syscall.SIGINT))
 	w.await(t, `Missed: \d+ calls`)

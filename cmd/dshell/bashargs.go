@@ -28,7 +28,8 @@ func isOption(arg string) bool {
 
 // bashOptionLength returns how many arguments the first one takes, itself included. An operand takes all the rest.
 func bashOptionLength(args []string) int {
-	switch arg := args[0]; {
+	arg := args[0]
+	switch {
 	case !isOption(arg):
 		return len(args)
 	case strings.HasSuffix(arg, "-rcfile"), strings.HasSuffix(arg, "-init-file"):
@@ -44,7 +45,8 @@ func bashOptionLength(args []string) int {
 func readsCommands(args []string) bool {
 	fromStdin := false
 	for ; len(args) > 0 && isOption(args[0]); args = args[bashOptionLength(args):] {
-		if short := args[0]; !isLongOption(short) {
+		short := args[0]
+		if !isLongOption(short) {
 			if strings.Contains(short, "c") {
 				return false
 			}

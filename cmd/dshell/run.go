@@ -43,7 +43,7 @@ func runCalls(c *config) (int, error) {
 		result = session.Call(command)
 		show(command, result, len(c.args) > 1)
 		if !result.Ended && !result.Exited {
-			result.Status = 1 // there is none, but the call has failed
+			result.Status = 1 // the call has no status, but it has failed
 		}
 		if result.Exited || result.TimedOut {
 			// The harness starts afresh too.

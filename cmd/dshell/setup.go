@@ -112,7 +112,8 @@ func writeNew(path, text string) error {
 		return err
 	}
 	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		fmt.Println("Wrote", printable.Line(path)+". Its first lines say how to use it.")
 	}
 	return err

@@ -15,7 +15,7 @@ import (
 // maxComplaints is how many bad lines of a log are named.
 const maxComplaints = 5
 
-// runWatch shows live shells until it is interrupted, or a log. It returns 1 if that has bad lines.
+// runWatch shows live shells until it is interrupted, or a log. It returns 1 if the log has bad lines.
 func runWatch(c *config) (int, error) {
 	display := &watch.Display{Out: os.Stdout, Paint: paint(), Width: terminalWidth}
 	switch len(c.args) {
@@ -56,7 +56,8 @@ func watchLog(path string, display *watch.Display) (int, error) {
 	bad := 0
 	display.Heading()
 	watch.Read(log, display.Show, func(err error) {
-		if bad++; bad <= maxComplaints {
+		bad++
+		if bad <= maxComplaints {
 			fmt.Fprintln(os.Stderr, printable.Line("dshell: "+path+": "+err.Error()))
 		}
 	})

@@ -22,7 +22,7 @@ type Record struct {
 	Mode    string    `json:"mode"`
 	Bash    string    `json:"bash,omitempty"` // the version that Verdict holds for
 
-	// Only a watcher gets these three. The log holds Program instead.
+	// Only a watcher gets these three fields. The log holds Program instead.
 	Excerpt string `json:"excerpt,omitempty"` // the command's start
 	Folder  string `json:"folder,omitempty"`  // the shell's working folder
 	Reason  string `json:"reason,omitempty"`  // why the call was refused
@@ -44,7 +44,7 @@ type Record struct {
 	secret bool // the command may hold an answer to a program, so nothing may quote it
 }
 
-// A Hazard is a way in which a plain bash loses a call. A record that has one is a finding.
+// A Hazard is a way in which a plain bash loses a call. A record that has a hazard is a finding.
 type Hazard string
 
 // The hazards.
@@ -66,7 +66,8 @@ type Outcome string
 
 // The outcomes.
 const (
-	Started     Outcome = "started" // only a watcher sees this one
+	Started     Outcome = "started"     // sent only to a watcher
+	AsksSecret  Outcome = "asks-secret" // sent only to a watcher; it is about a job and not a call
 	Completed   Outcome = "completed"
 	Refused     Outcome = "refused"
 	HandedBack  Outcome = "handed-back"
@@ -99,7 +100,8 @@ func clip(text string, limit int) string {
 // it keeps that name alone, and the record's designators and reason are never passed on.
 func Begin(command string, now time.Time) Record {
 	record := Record{Time: now, Excerpt: answerExcerpt(command), Outcome: Started}
-	if record.secret = record.Excerpt != ""; record.secret {
+	record.secret = record.Excerpt != ""
+	if record.secret {
 		record.Program = strings.Trim(record.Excerpt, ellipsis+" ")
 	} else {
 		record.Excerpt = clip(command, maxExcerpt)
@@ -107,7 +109,8 @@ func Begin(command string, now time.Time) Record {
 	}
 	for i := range len(command) {
 		// The harness escapes CR and LF. Readline acts on the other control bytes.
-		if c := command[i]; c < ' ' && c != '\n' && c != '\r' || c == 0x7f {
+		c := command[i]
+		if c < ' ' && c != '\n' && c != '\r' || c == 0x7f {
 			record.Add(Readline)
 			break
 		}
@@ -133,7 +136,8 @@ func (r *Record) Add(hazard Hazard) {
 
 // Judge notes the verdict on history expansion.
 func (r *Record) Judge(verdict histexpand.Verdict, version histexpand.Version) {
-	if r.Verdict = verdict.Fate; !r.secret {
+	r.Verdict = verdict.Fate
+	if !r.secret {
 		r.Designators = verdict.Designators
 	}
 	if version.IsBash() {
@@ -147,6 +151,13 @@ func (r *Record) Judge(verdict histexpand.Verdict, version histexpand.Version) {
 // End notes the outcome.
 func (r *Record) End(outcome Outcome, now time.Time) {
 	r.Outcome, r.Millis = outcome, float64(now.Sub(r.Time).Microseconds())/1000
+}
+
+// OfSecretQuestion returns the record of a job that has started to read a line with echo off.
+func OfSecretQuestion(job int, command string, now time.Time) Record {
+	record := Begin(command, now)
+	record.Job, record.Outcome, record.Hazards = job, AsksSecret, nil
+	return record
 }
 
 // OfFault returns the record of a panic in dshell.

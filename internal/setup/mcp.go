@@ -47,7 +47,8 @@ args = $ARGS$TOML_TIMEOUT
 func MCP(shell Shell) string {
 	args := append([]string{"mcp"}, shell.Flags...)
 	var jsonTimeout, tomlTimeout string
-	if timeout := clientTimeout(shell.YieldAfter); timeout > 0 {
+	timeout := clientTimeout(shell.YieldAfter)
+	if timeout > 0 {
 		jsonTimeout = fmt.Sprintf(`,"timeout":%d`, timeout.Milliseconds())
 		tomlTimeout = fmt.Sprintf("\ntool_timeout_sec = %.0f", timeout.Seconds())
 	}

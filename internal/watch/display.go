@@ -34,7 +34,7 @@ type Display struct {
 	totals totals
 }
 
-// A shell is what was last shown of one, so that only changes are.
+// A shell holds what was last shown about one shell, so that only changes are shown again.
 type shell struct {
 	folder string
 	jobs   int
@@ -70,6 +70,11 @@ func (d *Display) row(clock, shell, mode, verdict, outcome, took, command string
 
 // Show prints one record.
 func (d *Display) Show(r findings.Record) {
+	if r.Outcome == findings.AsksSecret {
+		d.showSecretQuestion(r)
+		return
+	}
+	d.totals.countMissed(r)
 	if d.shells == nil {
 		d.shells = map[string]shell{}
 	}
@@ -91,13 +96,19 @@ func (d *Display) Show(r findings.Record) {
 	d.shells[r.Shell] = now
 }
 
+func (d *Display) showSecretQuestion(r findings.Record) {
+	fmt.Fprintln(d.Out, d.row(r.Time.Local().Format(time.TimeOnly), r.Shell, r.Mode, "-", string(r.Outcome), "", r.Excerpt))
+	d.wrap(margin, fmt.Sprintf("job %d waits for a hidden answer. Type it yourself with: dshell attach", r.Job), d.Paint.Bad)
+}
+
 // showEnded prints a call's line with its notes, which go below if they do not fit beside it.
 func (d *Display) showEnded(r findings.Record, line string, before shell) {
 	paint := d.Paint.Dim
 	if len(r.Hazards) > 0 {
 		paint = d.Paint.Bad
 	}
-	switch notes := printable.Line(notesOf(r, before)); {
+	notes := printable.Line(notesOf(r, before))
+	switch {
 	case notes == "":
 		fmt.Fprintln(d.Out, line)
 	case printable.Width(line+"  "+notes) <= d.width():

@@ -59,3 +59,17 @@ func TestEveryWidthIsKept(t *testing.T) {
 		t.Errorf("cut, with no terminal:\n%s", whole)
 	}
 }
+
+func TestMissedCallsAreCountedBeforeTheNextOneEnds(t *testing.T) {
+	var out strings.Builder
+	display := Display{Out: &out, Width: func() int { return 0 }}
+	display.Show(findings.Record{Call: 1, Excerpt: "echo first", Outcome: findings.Completed})
+	display.Show(findings.OfSecretQuestion(3, "ssh host", time.Now()))
+	display.Show(findings.Record{Call: 50, Excerpt: "echo last", Outcome: findings.Started})
+	display.Summary()
+	for _, want := range []string{"job 3 waits for a hidden answer", "Summary: 1 call ", "Missed: 48 calls"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in %s", want, &out)
+		}
+	}
+}

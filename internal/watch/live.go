@@ -33,7 +33,9 @@ func Follow(ctx context.Context, listener *socket.Listener, display *Display) {
 		select {
 		case <-ctx.Done():
 		case record := <-records:
-			running = slices.DeleteFunc(running, func(r findings.Record) bool { return r.Shell == record.Shell })
+			if record.Outcome != findings.AsksSecret {
+				running = slices.DeleteFunc(running, func(r findings.Record) bool { return r.Shell == record.Shell })
+			}
 			if record.Outcome == findings.Started {
 				running = append(running, record)
 			} else {

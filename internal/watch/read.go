@@ -13,7 +13,7 @@ import (
 // maxLine is far more than a record takes.
 const maxLine = 1 << 20
 
-// Read calls take for each record in r, and complain for each line that is none.
+// Read calls take for each record in r, and complain for each line that is not a record.
 func Read(r io.Reader, take func(findings.Record), complain func(error)) {
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
@@ -24,7 +24,8 @@ func Read(r io.Reader, take func(findings.Record), complain func(error)) {
 			continue
 		}
 		var record findings.Record
-		switch err := json.Unmarshal(line, &record); {
+		err := json.Unmarshal(line, &record)
+		switch {
 		case record.Version > findings.FormatVersion:
 			complain(fmt.Errorf("line %d has format version %d; read it with a newer dshell", number, record.Version))
 		case err != nil:

@@ -9,16 +9,29 @@ import (
 	"dshell/internal/findings"
 )
 
-// totals counts the calls that have ended.
+// totals holds the figures for the summary.
 type totals struct {
 	calls, findings, missed, compared, agreed int
 	lastCall                                  map[string]int
 	hazards                                   map[findings.Hazard]int
 }
 
+// countMissed counts the calls between a shell's last record and this one, which may be of a call that still runs.
+func (t *totals) countMissed(r findings.Record) {
+	if t.lastCall == nil {
+		t.lastCall = map[string]int{}
+	}
+	// A log skips calls by design, and its records have no excerpt.
+	if last, seen := t.lastCall[r.Shell]; seen && r.Excerpt != "" {
+		t.missed += max(0, r.Call-last-1)
+	}
+	t.lastCall[r.Shell] = max(t.lastCall[r.Shell], r.Call)
+}
+
+// count counts a call that has ended.
 func (t *totals) count(r findings.Record) {
 	if t.hazards == nil {
-		t.hazards, t.lastCall = map[findings.Hazard]int{}, map[string]int{}
+		t.hazards = map[findings.Hazard]int{}
 	}
 	t.calls++
 	if len(r.Hazards) > 0 {
@@ -27,11 +40,6 @@ func (t *totals) count(r findings.Record) {
 	for _, hazard := range r.Hazards {
 		t.hazards[hazard]++
 	}
-	// A log skips calls by design, and its records have no excerpt.
-	if last, seen := t.lastCall[r.Shell]; seen && r.Excerpt != "" {
-		t.missed += max(0, r.Call-last-1)
-	}
-	t.lastCall[r.Shell] = max(t.lastCall[r.Shell], r.Call)
 	// Only a plain bash shows whether the verdict was right.
 	lost := r.Outcome == findings.Dropped || r.Outcome == findings.Rewritten
 	if r.Mode == "report" && r.Verdict != "" && (lost || r.EndMarker) {

@@ -11,7 +11,7 @@ import (
 // MaxLoans is how many of one lender's terminals can be in use at once. It is half of what macOS has in all.
 const MaxLoans = 256
 
-// Loans holds the names of the lent terminals that may still be in use. A lender keeps no terminal open and
+// loans holds the names of the lent terminals that may still be in use. A lender keeps no terminal open and
 // trusts no client, so it learns of a return from the kernel alone.
 type loans struct {
 	names map[string]bool
@@ -20,12 +20,12 @@ type loans struct {
 
 func newLoans(limit int) *loans { return &loans{names: map[string]bool{}, limit: limit} }
 
-// add counts a terminal that has just been opened. It returns false if that would pass the limit.
+// add counts a terminal that has just been opened. It returns false if the terminal would be one too many.
 func (l *loans) add(name string) bool {
 	delete(l.names, name)
 	if len(l.names) >= l.limit {
-		// The kernel gives out the lowest free number, so all below it are in use. Their devices prove nothing:
-		// Linux removes one with its master, though whoever holds the slave still holds the number.
+		// The kernel gives out the lowest free number, so all lower numbers are in use. A missing device proves
+		// nothing for them: Linux removes a device with its master, though whoever holds the slave still holds the number.
 		maps.DeleteFunc(l.names, func(lent string, _ bool) bool { return numberedAfter(lent, name) && isGone(lent) })
 	}
 	if len(l.names) >= l.limit {

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,6 +26,9 @@ const MaxLines = 1900
 
 // progressInterval is well under the time after which clients give up on a silent request.
 const progressInterval = time.Second
+
+// idleDelay is how long after a call the server counts as idle.
+const idleDelay = 500 * time.Millisecond
 
 // Options say what to serve.
 type Options struct {
@@ -133,6 +137,12 @@ func (s *server) resolve(workdir string, shell *shell) (string, error) {
 		return "", fmt.Errorf("the workdir %.300q cannot be used: %.300s: %w", workdir, folder, failure.Err)
 	}
 	return folder, nil
+}
+
+// releaseMemory gives back what bulk work has left. Go's runtime would keep that for minutes.
+func releaseMemory() {
+	debug.FreeOSMemory()
+	debug.FreeOSMemory() // a sync.Pool lets go of its buffers only at the second collection
 }
 
 // sendProgress counts the seconds to the client. None is sent after stop has returned.
