@@ -130,6 +130,10 @@ func TestMCPResultsSuitEachClient(t *testing.T) {
 		if strings.Count(text, "\n") >= 2000 || !strings.HasSuffix(text, "[exit code: 1]") {
 			t.Errorf("%s got %d lines", name, strings.Count(text, "\n"))
 		}
+		if whole := s.text("seq 2500") == numbers(2500); whole == (name == "opencode") {
+			t.Errorf("%s got all lines of a success: %v", name, whole)
+		}
+		s.expect(`seq 1250; printf '\e[1m'; seq 1250`, both(like("are left out here"), lacks("\x1b")))
 		if offered, _ := json.Marshal(s.InitializeResult().Capabilities); string(offered) != `{"tools":{}}` {
 			t.Errorf("the server offers %s", offered)
 		}

@@ -35,7 +35,7 @@ func runMCP(c *config) (int, error) {
 	runtime.GOMAXPROCS(1)   // see runShell
 	debug.SetGCPercent(300) // the SDK allocates about 200 KB for each call
 
-	options := mcp.Options{Version: buildVersion()}
+	options := mcp.Options{Version: buildVersion(), Room: c.calls.Room()}
 	// A server that exits shows only as "failed" in most clients. So it stays, and gives the reason in each refusal.
 	refusal := c.confine(&options)
 	var guard keeper.Keeper
@@ -45,7 +45,9 @@ func runMCP(c *config) (int, error) {
 	} else {
 		warn("every call will be refused, because " + refusal.Error())
 	}
-	c.calls.MaxLines = mcp.MaxLines
+	if c.calls.MaxOutput != 0 {
+		c.calls.MaxLines = mcp.MaxLines
+	}
 	shell := proxy.Config{Argv: append([]string{path}, bashArgs...), Env: serverEnvironment(), Arm: true}
 	options.Start = func() (*calls.Handler, error) {
 		if refusal != nil {

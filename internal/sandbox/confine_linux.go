@@ -46,7 +46,8 @@ func Confine(policy Policy) error {
 		}
 		rules = append(rules, landlock.PathAccess(access, path).IgnoreIfMissing())
 	}
-	if err := landlock.MustConfig(landlock.AccessFSSet(writeFolder)).BestEffort().RestrictPaths(rules...); err != nil {
+	config := landlock.Config{HandledAccessFS: writeFolder}
+	if err := config.BestEffort().RestrictPaths(rules...); err != nil {
 		return fmt.Errorf("the sandbox cannot be set up: %w", err)
 	}
 	return nil

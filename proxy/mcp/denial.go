@@ -9,7 +9,7 @@ import (
 
 // denials are what programs print when the sandbox stops them. The kernel tells only the program, so its words
 // are all that there is to go by.
-var denials = []string{"ermission denied", "peration not permitted", "EACCES", "EPERM", "no new privileges"}
+var denials = []string{"ermission denied", "peration not permitted", "EACCES", "EPERM", "the permissions", "no new privileges"}
 
 // loginDenial is ssh's, as in "Permission denied (publickey)" and "Permission denied, please try again".
 var loginDenial = strings.NewReplacer("denied (publickey", "", "denied (password", "", "denied, please", "")

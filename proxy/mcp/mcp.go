@@ -21,9 +21,6 @@ import (
 	"dshell/wrapper"
 )
 
-// MaxLines is the bound to set on a reply's output. opencode keeps only 2,000 lines, and the notes need some.
-const MaxLines = 1900
-
 // progressInterval is well under the time after which clients give up on a silent request.
 const progressInterval = time.Second
 
@@ -36,6 +33,7 @@ type Options struct {
 	// Start starts a shell in Folder. If it fails, the call is refused with its error, and the server goes on.
 	Start  func() (*calls.Handler, error)
 	Folder string
+	Room   int // the most characters of output in a reply
 	// Writable tells the model what the sandbox lets commands write to. It is "" if there is no sandbox.
 	Writable string
 }
@@ -85,7 +83,7 @@ func (s *server) bash(sdkCtx context.Context, call *sdk.CallToolRequest) (*sdk.C
 	if err := request.ctx.Err(); err != nil {
 		return nil, err
 	}
-	content, err := s.run(request.ctx, request.arguments)
+	content, err := s.run(request.ctx, request.arguments, call.ClientInfo())
 	if err != nil {
 		return refusal(err), nil
 	}
@@ -97,7 +95,7 @@ func (s *server) bash(sdkCtx context.Context, call *sdk.CallToolRequest) (*sdk.C
 }
 
 // run carries out a call whose turn has come. With an error, nothing was run.
-func (s *server) run(ctx context.Context, args arguments) (content structured, err error) {
+func (s *server) run(ctx context.Context, args arguments, client *sdk.Implementation) (content structured, err error) {
 	shell, err := s.shells.get(args.shell)
 	if err != nil {
 		return content, err
@@ -110,6 +108,9 @@ func (s *server) run(ctx context.Context, args arguments) (content structured, e
 		request.Note, shell.restarted = calls.NewShellNote, false
 	}
 	shell.Do(ctx, request, func(reply calls.Reply) {
+		if !cutsLines(client) {
+			reply = uncut(reply, s.Room)
+		}
 		content = describe(reply, shell.Session().Shell().Folder, shell.sandboxNote(reply, s.Writable))
 		if reply.SessionOver {
 			shell.Session().Close()

@@ -45,6 +45,9 @@ func wantsPlainText(client *sdk.Implementation) bool {
 	return client != nil && client.Name == "claude-code"
 }
 
+// cutsLines reports whether a client is known to drop the end of a result that has many lines.
+func cutsLines(client *sdk.Implementation) bool { return client != nil && client.Name == "opencode" }
+
 // hideOutputSchema is middleware that promises no structured content to a client that will get none.
 func hideOutputSchema(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
