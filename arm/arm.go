@@ -1,12 +1,8 @@
-// Package arm holds everything that dshell says to a shell, and reads the shell's reports and
-// checkpoints. It does no I/O. The shell's side is in channel.bash, typed.sh and guard.bash, each
-// of which starts with a table of its variables and descriptors.
+// Package arm holds everything that dshell says to a shell, and reads the shell's reports and records. It does
+// no I/O. The shell's side is in the embedded scripts, each of which starts with a table of its variables.
 package arm
 
 import (
-	"bytes"
-	_ "embed"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -21,20 +17,14 @@ const Disarm = "set +o histexpand"
 // Other programs ignore it.
 const AbortSignal = syscall.SIGURG
 
-var (
-	//go:embed channel.bash
-	channelScript string
-	//go:embed typed.sh
-	typedScript string
-	//go:embed guard.bash
-	guardScript string
-)
-
 // Hello returns a command that makes any POSIX shell report who it is.
 func Hello(token string) string {
 	return `{ command printf '\033` + markers.SignalIntro(token) + `hello;%s;%s;%s;%s;' "$$" "${BASH_VERSION-}" "$-" "${SHELLOPTS-}"; ` +
 		`command ulimit -n; command printf '\007'; } 2>/dev/null`
 }
+
+// RemoteHello is as Hello, for a shell that has its own history file. Bash writes that after the line has run, if at all.
+func RemoteHello(token string) string { return "HISTFILE=/dev/null; " + Hello(token) }
 
 // A Shell is one shell that dshell gives calls to.
 type Shell struct {
@@ -43,14 +33,29 @@ type Shell struct {
 	Version histexpand.Version
 	TTY     int // the descriptor of bash's own copy of its output
 	Paths   Paths
+	// PromptHook is a value of PROMPT_COMMAND that is known to change nothing that matters.
+	PromptHook string
+	// Requests says how the shell's commands reach dshell. Without it they cannot.
+	Requests *Requests
 
 	echoEnds bool // the next output starts with an echo's line break
 }
 
 // Paths lead to dshell's pipes.
 type Paths struct {
-	Channel, Checkpoints string
-	Output               string // only where there is no terminal
+	Channel string // brings commands
+	Records string // takes checkpoints and lists of jobs
+	Thaw    string // a line there makes a frozen copy of the shell print its definitions
+	Never   string // is never written to
+	Output  string // only where there is no terminal
+}
+
+// Requests describes the program that takes a request from a shell's command to dshell.
+type Requests struct {
+	Program           string
+	Variable, Address string   // the program is given this variable with this value
+	Session           int      // the id of the top shell, which leads the session
+	Calls             []string // the names of the commands to define
 }
 
 // NewShell returns the shell that has sent hello.
@@ -66,6 +71,7 @@ type Command struct {
 	Kind    CommandKind
 	// AfterStop drops bash's notices of the jobs that were ended with the last command.
 	AfterStop bool
+	Plan      Plan
 	Input     string // where there is no terminal, the path of its input
 }
 
@@ -74,20 +80,16 @@ type CommandKind int
 
 // The kinds of Command.
 const (
-	Ordinary CommandKind = iota
-	LastExit             // its exit is to end the shell
-	Retire               // it is the shell's last, and EXIT actions of earlier calls are the successor's to run
+	Ordinary   CommandKind = iota
+	LastExit               // its exit is to end the shell
+	Chore                  // it is dshell's own
+	Retirement             // it is dshell's own, and EXIT actions of earlier calls are now the successor's to run
 )
-
-// CleanUp returns a Retire command's text, which runs the EXIT action that the last command set.
-func CleanUp(status int) string {
-	return `{ \__dshell_clean_up ` + strconv.Itoa(status) + ` "$@"; } 19>&2 2>/dev/null`
-}
 
 // guardKind returns __dshell_guard's argument.
 func (c Command) guardKind(nested bool) string {
 	switch {
-	case c.Kind == Retire:
+	case c.Kind == Retirement:
 		return "retire"
 	case c.Kind == LastExit:
 		return "none"
@@ -107,6 +109,9 @@ func (s *Shell) prelude(c Command) (code string) {
 		}
 		code += `[[ ${__dshell_on_DEBUG--} == - ]] || \builtin history ` + remember + ";"
 	}
+	if c.Plan.Heavy {
+		code += "__dshell_heavy=1;"
+	}
 	if c.AfterStop {
 		code += `\command jobs >/dev/null;`
 	}
@@ -114,62 +119,6 @@ func (s *Shell) prelude(c Command) (code string) {
 		code += `\builtin set -o pipefail;`
 	}
 	return code
-}
-
-// traps returns the text of the guard's traps. The token in each tells it from the user's.
-func (s *Shell) traps() (exit, err, abort string) {
-	hidden := func(code string) string { return "{ " + code + "; } 19>&2 2>/dev/null" }
-	// Only `case` comes before the user's ERR action, since it leaves $?, $_, PIPESTATUS and LINENO alone.
-	// Bash runs no trap for an eval that began without one, so neither does the call's.
-	action := `case ${__dshell_had_ERR-}$_ in "-${__dshell_command-}") ;; *) \builtin eval -- "$__dshell_on_ERR${__dshell_succeed-}" 2>&19 19>&-;; esac`
-	return hidden(`\__dshell_dying "$?" "$BASH_COMMAND" ` + s.Token + ` "$@"`),
-		hidden(`case $((__dshell_failure=$?)):${__dshell_on_ERR--}:$SHELLOPTS in $?:-:*errexit*) \__dshell_errexit "$@";; $?:-:*|` + s.Token + `) ;; ` +
-			`*) ` + action + `; [[ ! -o errexit ]] || \__dshell_errexit "$@";; esac`),
-		hidden(`\__dshell_abort ` + s.Token)
-}
-
-// succeed returns a last line for a user's action, so that errexit judges its commands and not the eval that runs them.
-func (s *Shell) succeed() string { return "{ ((1)); } 2>/dev/null #" + s.Token }
-
-// WithoutEchoes returns output less dshell's own text, where the shell has echoed that: the guard's
-// traps under `set -v` or in the builtin's listing, and a fence on a terminal that echoes.
-func (s *Shell) WithoutEchoes(output []byte) []byte {
-	if s.echoEnds {
-		output, s.echoEnds = bytes.TrimPrefix(bytes.TrimPrefix(output, []byte("\r")), []byte("\n")), false
-	}
-	if !bytes.Contains(output, []byte(s.Token)) {
-		return output
-	}
-	exit, err, abort := s.traps()
-	listed := func(text, name string) string { return "trap -- '" + text + "' " + name }
-	for _, text := range []string{
-		listed(exit, "EXIT"), listed(err, "ERR"), listed(abort, "URG"), listed(abort, "SIGURG"), exit, err, abort, s.succeed(), ":" + s.Token,
-	} {
-		s.echoEnds = s.echoEnds || bytes.HasSuffix(output, []byte(text))
-		for _, end := range []string{"\r\n", "\n", ""} {
-			output = bytes.ReplaceAll(output, []byte(text+end), nil)
-		}
-	}
-	return output
-}
-
-// load returns a script with its blanks filled, less the comments, which would only slow it down.
-func (s *Shell) load(script string) string {
-	var kept strings.Builder
-	for line := range strings.Lines(script) {
-		if line = strings.TrimLeft(line, " "); line[0] != '#' && line[0] != '\n' {
-			kept.WriteString(line)
-		}
-	}
-	if s.Version == (histexpand.Version{Major: 5, Minor: 0}) {
-		kept.WriteString("IGNOREEOF=10\n") // else an unfinished `if` in eval counts as Ctrl-D, and ends the shell
-	}
-	exit, err, abort := s.traps()
-	return strings.NewReplacer(
-		"@INTRO@", markers.SignalIntro(s.Token), "@TOKEN@", s.Token, "@LEVEL@", strconv.Itoa(s.Level), "@TTY@", strconv.Itoa(s.TTY),
-		"@CHANNEL@", quote(s.Paths.Channel), "@CHECKPOINTS@", quote(s.Paths.Checkpoints), "@URG@", strconv.Itoa(int(AbortSignal)),
-		"@EXIT_TRAP@", "'"+exit+"'", "@ERR_TRAP@", "'"+err+"'", "@URG_TRAP@", "'"+abort+"'", "@SUCCEED@", s.succeed(),
-	).Replace(kept.String())
 }
 
 // interruptible returns code that ends as a whole when one of its commands dies of SIGINT.

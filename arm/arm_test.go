@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os/exec"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -39,7 +40,7 @@ func TestNoEndOfAStatementRuns(t *testing.T) {
 
 // dshell sends a command again if it may have been lost.
 func TestCommandIsTakenOnce(t *testing.T) {
-	script := (&Shell{TTY: 255}).load(channelScript) + `__dshell_ran=5; __dshell 5 all +v vi : old; __dshell_fetch 5 all +v vi : /dev/null old; echo "[$__dshell_due]"; __dshell 6 all +v vi : new; echo "$__dshell_due $__dshell_command"`
+	script := (&Shell{TTY: 255}).load(channelScript) + `__dshell_ran=5; __dshell 5 all +v vi : - old; __dshell_fetch 5 all +v vi : - /dev/null old; echo "[$__dshell_due]"; __dshell 6 all +v vi : - new; echo "$__dshell_due $__dshell_command"`
 	if output, err := exec.Command("bash", "-c", script).CombinedOutput(); string(output) != "[]\n6 new\n" {
 		t.Errorf("got %q, %v", output, err)
 	}
@@ -67,7 +68,7 @@ func TestParseReport(t *testing.T) {
 			Kind: Ended, ID: 9, Status: 3, How: Whole, Extglob: true, Relayed: true, ErrorsHidden: true, Options: &Options{Flags: "eu", Pipefail: true, Extglob: true},
 		},
 		"ready;0;9;1;;130;cut;;": {Kind: Ready, ID: 9, Status: 130, How: Cut},
-		"dying;0;ehim;39":        {Kind: Dying, How: Errexit, Descriptors: []int{3, 9}},
+		"dying;0;ehim":           {Kind: Dying, How: Errexit},
 	} {
 		if got, ok := ParseReport(text); !reflect.DeepEqual(got, want) || !ok {
 			t.Errorf("%s: got %+v", text, got)
@@ -80,12 +81,34 @@ func TestParseReport(t *testing.T) {
 	}
 }
 
-func TestLastCheckpoint(t *testing.T) {
+func TestRecordsAreFoundHoweverTheyAreCut(t *testing.T) {
+	record := func(text string) string { return "\x00T\x00state\x00" + text + "\x00\x00\x00\x00\x00\x00T.\x00" }
+	const cutShort = "\x00T\x00state\x00cut"
 	for printed, want := range map[string]string{
-		"noise\x00T\x00a\x00T.\x00": "a", "\x00T\x00a\x00T.\x00\x00T\x00b\x00T.\x00\x00T\x00cut": "b", "\x00T\x00cut\x00T\x00c\x00T.\x00": "c", "\x00T\x00cut": "",
+		"noise" + record("a"): "a", record("a") + record("b") + cutShort: "b", cutShort + record("c"): "c", cutShort: "",
 	} {
-		if got := LastCheckpoint([]byte(printed), "T"); string(got) != want {
-			t.Errorf("%q: got %q", printed, got)
+		for size := 1; size <= len(printed); size++ {
+			reader := NewRecordReader("T")
+			for part := range slices.Chunk([]byte(printed), size) {
+				reader.Write(part)
+			}
+			if got := bytes.TrimRight(reader.Take().State, "\x00"); string(got) != want {
+				t.Fatalf("%q in parts of %d: got %q", printed, size, got)
+			}
+		}
+	}
+}
+
+// On macOS, -ef is never true of /dev/fd/N and any other kind of path.
+func TestScriptsCompareOnlyDescriptors(t *testing.T) {
+	scripts := channelScript + checkpointScript + guardScript + jobsScript + stepsScript + requestsScript + typedScript
+	comparisons := regexp.MustCompile(`(?m)^[^#\n]*?(\S+) -ef (\S+)`).FindAllStringSubmatch(scripts, -1)
+	if len(comparisons) == 0 {
+		t.Fatal("none was found")
+	}
+	for _, match := range comparisons {
+		if !strings.HasPrefix(match[1], "/dev/fd/") || !strings.HasPrefix(match[2], "/dev/fd/") {
+			t.Errorf("%s", match[0])
 		}
 	}
 }
@@ -105,9 +128,9 @@ func TestParseVariables(t *testing.T) {
 }
 
 func FuzzCheckpoint(f *testing.F) {
-	f.Add([]byte("/\x001\x00/\x001\x00a\x00posix\x00extglob\x000022\n\x0012\n\x00[2]+  12 Running  sleep 1 &\n\x00alias a='b'\n\x00a=1\n"))
+	f.Add([]byte("rest\x00/\x00hi\x00posix\x00\x00,231,\x001\x00/\x001\x00a\x00extglob\x000022\n\x000 1 \x00alias a='b'\n\x00a=1\n"))
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		if c := ParseCheckpoint(raw); c != nil && len(c.MissingFrom(c)) > 0 {
+		if c := ParseCheckpoint(raw, nil); c != nil && len(c.MissingFrom(c)) > 0 {
 			t.Errorf("%q lacks what it has", raw)
 		}
 	})
@@ -139,7 +162,7 @@ func TestOwnFunctionsAreLeftOut(t *testing.T) {
 func TestJobsComeOnlyFromTheListOfIds(t *testing.T) {
 	const listing = "[1]-    12 Running                 cat <<E &\n[1]  1  2  3\n[2]+  77 a  b\nE\n\n" +
 		"[3]+    14 Running                 yes\n        15                       | cat &  (wd: /a)\n"
-	want := []BackgroundJob{{1, 12, "cat <<E &\n[1]  1  2  3\n[2]+  77 a  b\nE"}, {3, 14, "yes | cat"}}
+	want := []BackgroundJob{{1, 12, "Running", "cat <<E &\n[1]  1  2  3\n[2]+  77 a  b\nE"}, {3, 14, "Running", "yes | cat"}}
 	if got := parseJobs("12\n14\n", listing); !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
 	}

@@ -16,16 +16,16 @@ const maxRead = 2 << 10
 // readEnd ends a statement that `read` takes, which would drop a single last character that is in IFS.
 const readEnd = ";((1))\n"
 
-// Takeover returns the line to type that makes the top shell read the channel, and what to send there first.
+// Connect returns the line to type that makes the top shell read the channel, and what to send there first.
 // A shell that cannot open the pipes says hello again.
-func (s *Shell) Takeover() (typed, sent []byte) {
+func (s *Shell) Connect() (typed, sent []byte) {
 	// Its streams may have been redirected by keys, so they are set aside to be kept.
 	in, out, err := s.TTY-3, s.TTY-2, s.TTY-1
 	typed = fmt.Appendf(nil, ` \set +%s; [[ -p %s ]] && \exec %d<&0 %d>&1 %d>&2 <%s >>%[2]s 2>/dev/null && \set -m +o emacs +o vi || %[7]s`+"\n",
-		parkedFlags, quote(s.Paths.Checkpoints), in, out, err, quote(s.Paths.Channel), Hello(s.Token))
+		parkedFlags, quote(s.Paths.Records), in, out, err, quote(s.Paths.Channel), Hello(s.Token))
 	keep := fmt.Sprintf(`__dshell_keep <&%d 8>&%d 9>&%d; exec %[1]d<&- %[2]d>&- %[3]d>&-`, in, out, err)
 	if s.Paths.Output != "" {
-		keep = fmt.Sprintf("__dshell_input=/dev/fd/%d; ", in) + keep
+		keep = fmt.Sprintf("__dshell_own_input=%d; ", in) + keep
 	}
 	return typed, s.setUp(keep)
 }
@@ -34,7 +34,7 @@ func (s *Shell) Takeover() (typed, sent []byte) {
 func (s *Shell) Repair() []byte { return append([]byte("\n"), s.setUp("")...) }
 
 func (s *Shell) setUp(then string) []byte {
-	script := s.load(guardScript) + s.load(channelScript) + then
+	script := s.load(guardScript, checkpointScript, stepsScript, channelScript) + s.requestFunctions() + then
 	return append(appendStatement(nil, `\builtin eval `, script, ";"), s.CallLine()...)
 }
 
@@ -56,8 +56,12 @@ func (s *Shell) CallLine() []byte {
 // Stash puts text where only a path leads to it, and returns that, or "".
 func (s *Shell) Send(c Command, stash func(text string) string) []byte {
 	// The shell reads this a byte at a time, so it is kept short.
-	arguments := fmt.Sprintf("%d %s %s '%s' %s ", c.ID, c.guardKind(false), c.Options.flags(), c.Options.Editor, quote(s.reopen(c.Input)+s.prelude(c)))
+	arguments := fmt.Sprintf("%d %s %s '%s' %s %s ",
+		c.ID, c.guardKind(false), c.Options.flags(), c.Options.Editor, quote(s.reopen(c.Input)+s.prelude(c)), quote(c.Plan.arguments()))
 	take, text := "__dshell "+arguments, c.Text
+	if c.Plan.EndsInPipeline {
+		text += "\n" + s.lastStepLine()
+	}
 	if len(text) > maxRead {
 		// A substitution drops trailing newlines, so those still go by the channel.
 		body := strings.TrimRight(text, "\n")

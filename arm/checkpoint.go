@@ -1,8 +1,6 @@
 package arm
 
 import (
-	"bytes"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,13 +8,16 @@ import (
 	"sync"
 )
 
-// A Checkpoint is a shell's state between two commands, as __dshell_checkpoint prints it. It holds secrets.
+// A Checkpoint is a shell's state at one moment, as __dshell_checkpoint prints it. It holds secrets.
 type Checkpoint struct {
+	Moment Moment
 	Folder string
-	Jobs   []BackgroundJob
-	// Redirected says that its standard streams are, by exec.
-	Redirected bool
+	// Descriptors are those that were open, dshell's and bash's own among them.
+	Descriptors []int
+	// Streams gives the descriptor that holds each standard stream that exec has redirected, or 0.
+	Streams [3]int
 
+	options          Options
 	stack, arguments []string
 	setOptions       []string
 	shoptOptions     []string
@@ -27,37 +28,45 @@ type Checkpoint struct {
 	functions        []string
 }
 
-// StandsFor returns the id of the job that j is a stand-in for, or 0.
-func (j BackgroundJob) StandsFor() (pid int) {
-	_, _ = fmt.Sscanf(j.Text, "dshell_stand_in %d", &pid)
-	return pid
-}
+// A Moment is when a checkpoint was taken.
+type Moment string
+
+// The moments.
+const (
+	AtRest  Moment = "rest"  // between two calls
+	AtStep  Moment = "step"  // between two commands of a call
+	InLoop  Moment = "loop"  // in a long loop, after which the call takes no more
+	AtDeath Moment = "death" // as the shell began to exit
+)
 
 type variable struct{ name, statement string }
 
-// LastCheckpoint returns the last whole checkpoint in what a shell has printed, or nil.
-func LastCheckpoint(printed []byte, token string) (checkpoint []byte) {
-	start, end := []byte("\x00"+token+"\x00"), []byte("\x00"+token+".\x00")
-	for {
-		before, after, ended := bytes.Cut(printed, end)
-		if !ended {
-			return checkpoint
-		}
-		// An interrupt may have cut earlier ones short. Searching forwards is many times faster.
-		for started := true; started; {
-			if _, before, started = bytes.Cut(before, start); started {
-				checkpoint = before
-			}
-		}
-		printed = after
-	}
-}
+// The fields of a state record. The lists of folders and of arguments stand at fieldLists, each after its length.
+const (
+	fieldMoment = iota
+	fieldFolder
+	fieldFlags
+	fieldSetOptions
+	fieldFrozen
+	fieldStreams
+	fieldLists
+)
 
-// ParseCheckpoint reads what LastCheckpoint has found. It returns nil for one that is damaged.
-func ParseCheckpoint(raw []byte) *Checkpoint {
-	fields := strings.Split(string(raw), "\x00")
-	c := &Checkpoint{Folder: fields[0]}
-	fields = fields[1:]
+// ParseCheckpoint reads a state record, with the definitions that its frozen copy has printed, if it has one.
+// It returns nil for a record that is damaged.
+func ParseCheckpoint(state, definitions []byte) *Checkpoint {
+	fields := strings.Split(string(state), "\x00")
+	if len(fields) < fieldLists {
+		return nil
+	}
+	c := &Checkpoint{
+		Moment: Moment(fields[fieldMoment]), Folder: fields[fieldFolder],
+		options: parseOptions(fields[fieldFlags], fields[fieldSetOptions]), setOptions: strings.Split(fields[fieldSetOptions], ":"),
+	}
+	for i, number := range strings.SplitN(fields[fieldStreams], ",", len(c.Streams)) {
+		c.Streams[i], _ = strconv.Atoi(number) // most are empty
+	}
+	fields = fields[fieldLists:]
 	for _, list := range []*[]string{&c.stack, &c.arguments} {
 		if len(fields) == 0 {
 			return nil
@@ -68,32 +77,49 @@ func ParseCheckpoint(raw []byte) *Checkpoint {
 		}
 		*list, fields = fields[1:1+n], fields[1+n:]
 	}
-	if len(fields) != 7 {
+	if len(fields) != 5 {
 		return nil
 	}
-	c.setOptions, c.limits, c.Jobs = strings.Split(fields[0], ":"), fields[2], parseJobs(fields[3], fields[4])
-	c.shoptOptions = slices.DeleteFunc(strings.Fields(strings.ReplaceAll(fields[1], ":", " ")), func(word string) bool { return word == "on" })
-	for text := fields[5]; text != ""; {
+	c.shoptOptions = slices.DeleteFunc(strings.Fields(strings.ReplaceAll(fields[0], ":", " ")), func(word string) bool { return word == "on" })
+	c.limits, c.Descriptors = fields[1], numbersIn(fields[2])
+	for text := fields[3]; text != ""; {
 		var statement string
 		statement, text = cutStatement(text)
 		c.aliasesAndTraps = append(c.aliasesAndTraps, statement)
 	}
-	variables, functions := parseVariables(fields[6])
-	for _, v := range variables {
-		if v.name == "__dshell_redirected" {
-			c.Redirected = strings.ContainsAny(v.statement, "123456789")
-		} else if carriesOver(v.name) {
-			c.variables = append(c.variables, v)
-		}
-	}
+	variables, functions := parseVariables(fields[4] + string(definitions))
+	c.variables = slices.DeleteFunc(variables, func(v variable) bool { return !carriesOver(v.name, c.Moment) })
 	c.functions, c.functionNames = parseFunctions(functions)
 	return c
 }
 
-// KeepsStreams reports whether fd is one on which the shell may keep a standard stream.
-func KeepsStreams(fd int) bool {
-	return slices.Contains([]int{231, 232, 233, 57, 58, 59, 27, 28, 29}, fd)
+// Options returns the options that a successor is to have. Before is what the shell had when it was last at rest.
+func (c *Checkpoint) Options(before Options) Options {
+	if c.Moment == AtRest {
+		return before
+	}
+	options := c.options.WithStrictModeOf(before)
+	options.Extglob, options.Editor = slices.Contains(c.shoptOptions, "extglob"), before.Editor
+	if !before.Has("T") {
+		return options.WithoutTracing() // it was most likely the step hook's
+	}
+	return options
 }
+
+func numbersIn(text string) (numbers []int) {
+	for word := range strings.FieldsSeq(text) {
+		if n, err := strconv.Atoi(word); err == nil {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers
+}
+
+// ErrorsDescriptor is where dshell's shell functions keep standard error while they hide their own lines from xtrace.
+const ErrorsDescriptor = 19
+
+// StreamDescriptors are those on which a shell may keep its standard streams between calls, best first.
+var StreamDescriptors = []int{231, 232, 233, 57, 58, 59, 27, 28, 29}
 
 var patterns = sync.OnceValue(func() (p struct{ variable, limit *regexp.Regexp }) {
 	p.variable = regexp.MustCompile(`^(?:(?:declare|export|readonly) (?:-\S+ )*)?([A-Za-z_]\w*)(?:=|\n|$)`)
@@ -139,7 +165,8 @@ func parseFunctions(text string) (definitions, names []string) {
 		}
 		definition := text[:end]
 		name, text = strings.TrimPrefix(name, "function "), text[end:]
-		if strings.HasPrefix(name, "__dshell") || slices.Contains(ownFunctions, name) && strings.Contains(definition, "__dshell") {
+		mayBeOwn := slices.Contains(builtinFunctions, name) || strings.HasPrefix(name, "dshell_")
+		if strings.HasPrefix(name, "__dshell") || mayBeOwn && strings.Contains(definition, "__dshell") {
 			// Bash 3.2 lists the exported ones after the last.
 			_, definition, _ = strings.Cut(definition, "\n}")
 			_, definition, _ = strings.Cut(definition, "\n")
@@ -151,16 +178,18 @@ func parseFunctions(text string) (definitions, names []string) {
 	return slices.DeleteFunc(definitions, func(definition string) bool { return definition == "" }), names
 }
 
-var ownFunctions = []string{"exit", "trap", "dshell_stand_in"}
+// builtinFunctions are the builtins that dshell replaces with functions.
+var builtinFunctions = []string{"exit", "trap", "jobs", "kill", "wait", "disown", "fg", "bg"}
 
 // ownVariables are those that every shell has its own of.
 var ownVariables = strings.Fields(`_ BASH BASHOPTS BASHPID BASH_ALIASES BASH_ARGC BASH_ARGV BASH_ARGV0 BASH_CMDS BASH_COMMAND
 	BASH_LINENO BASH_MONOSECONDS BASH_REMATCH BASH_SOURCE BASH_SUBSHELL BASH_VERSINFO BASH_VERSION BASH_XTRACEFD COMP_WORDBREAKS DIRSTACK
 	EPOCHREALTIME EPOCHSECONDS EUID FUNCNAME GROUPS HISTCMD LINENO PIPESTATUS PPID PWD RANDOM SECONDS SHELLOPTS SRANDOM UID`)
 
-func carriesOver(name string) bool {
+// carriesOver reports whether a successor gets a variable. The EXIT action that a running call has set stays with that call.
+func carriesOver(name string, moment Moment) bool {
 	if strings.HasPrefix(name, "__dshell_") {
-		return strings.HasPrefix(name, "__dshell_on_") || name == "__dshell_cleanup"
+		return strings.HasPrefix(name, "__dshell_on_") || name == "__dshell_cleanup" && moment == AtRest
 	}
 	return !slices.Contains(ownVariables, name)
 }

@@ -10,6 +10,7 @@
 # __dshell_guarded       Set while a command runs whose exit is to end only the call.
 # __dshell_stopped       "STATUS;HOW", once the line is being dropped.
 # __dshell_on_NAME       The user's action for EXIT, ERR, DEBUG, RETURN or URG; a dash for none.
+# __dshell_on_any        Set once the user has an action that could change the state between calls.
 # __dshell_cleanup       The EXIT action that this call has set. The next call makes it __dshell_on_EXIT.
 # __dshell_had_ERR       The ERR action as the call began.
 # __dshell_relayed       Set if output passes through a process, and so may lag.
@@ -18,7 +19,7 @@
 
 # These change while the user's options are on, and `set -a` exports no array.
 builtin declare -a __dshell_guarded __dshell_stopped __dshell_cleanup __dshell_relayed __dshell_action __dshell_status __dshell_failure
-builtin declare -a __dshell_name __dshell_text __dshell_condition __dshell_on_EXIT __dshell_on_ERR __dshell_on_DEBUG __dshell_on_RETURN __dshell_on_URG
+builtin declare -a __dshell_name __dshell_text __dshell_condition __dshell_on_EXIT __dshell_on_ERR __dshell_on_DEBUG __dshell_on_RETURN __dshell_on_URG __dshell_on_any
 __dshell_stopped='' __dshell_guarded='' __dshell_succeed=$'\n@SUCCEED@'
 
 # A subshell has to exit as usual, and so has a script that was given these functions. Bash 3.2 has no BASHPID.
@@ -43,7 +44,7 @@ __dshell_clean_up() {
   __dshell_action=$__dshell_cleanup __dshell_status=$1
   builtin unset '__dshell_cleanup[0]'
   builtin shift
-  __dshell_arm ERR # a function starts without it
+  __dshell_own_trap ERR # a function starts without it
   __dshell_return "$__dshell_status" && ((1))
   builtin eval -- "$__dshell_action${__dshell_succeed-}" 2>&19 19>&-
 }
@@ -78,21 +79,15 @@ __dshell_errexit() {
   if [[ ${__dshell_guarded-} && ! -o posix ]] && __dshell_at_top; then __dshell_stop "$__dshell_failure" errexit "$@"; fi
 }
 
-# An interrupt may have dropped the line already.
-__dshell_abort() {
-  if [[ ${__dshell_guarded-} && ! ${__dshell_stopped-} && ! /dev/fd/0 -ef @CHANNEL@ ]]; then __dshell_stop 130 cut; fi
-}
+# Reports whether the shell reads the channel, and so runs no command. On macOS, -ef matches /dev/fd/N only with another such path.
+__dshell_between_calls() { [[ -p @CHANNEL@ ]] && { [[ /dev/fd/0 -ef /dev/fd/8 ]]; } 8<@CHANNEL@; }
 
-# Unsets the local variables of the functions that have failed. The trace attribute, which means nothing, marks the globals.
-__dshell_drop_locals() {
-  builtin set +eu
-  builtin mapfile -t __dshell_names < <(builtin compgen -v)
-  for __dshell_name in "${__dshell_names[@]}"; do
-    if [[ $__dshell_name == __dshell* ]] || builtin test -R "$__dshell_name" || ! builtin declare -gt "$__dshell_name"; then builtin continue; fi
-    while builtin test -v "$__dshell_name" && [[ ${!__dshell_name@a} != *t* ]]; do builtin unset -v "$__dshell_name" || builtin break; done
-    builtin declare -g +t "$__dshell_name"
-  done
-  ((1))
+# An interrupt may have dropped the line already. To drop it from inside the step hook would disable DEBUG traps
+# for good, and dshell sends the signal again.
+__dshell_abort() {
+  if [[ ${__dshell_guarded-} && ! ${__dshell_stopped-} && ${FUNCNAME[*]} != *__dshell_step* ]] && ! __dshell_between_calls; then
+    __dshell_stop 130 cut
+  fi
 }
 
 # Leaves a checkpoint from the EXIT trap. Its arguments are those of the shell, or of the function that has failed.
@@ -100,24 +95,21 @@ __dshell_last_checkpoint() {
   ((${#FUNCNAME[@]} < 3)) || builtin set -- ${__dshell_arguments+"${__dshell_arguments[@]}"}
   __dshell_action=${__dshell_cleanup--}
   builtin unset '__dshell_cleanup[0]'
-  if ((${#FUNCNAME[@]} > 2 && BASH_VERSINFO[0] * 10 + BASH_VERSINFO[1] >= 44)); then
-    __dshell_text=$(__dshell_drop_locals && __dshell_checkpoint "$@" >>@CHECKPOINTS@) && ((1))
-  else
-    __dshell_checkpoint "$@" >>@CHECKPOINTS@ && ((1))
-  fi
+  __dshell_list_jobs -rl
+  __dshell_checkpoint death "$@" >>@RECORDS@ && ((1))
   [[ $__dshell_action == - ]] || __dshell_cleanup=$__dshell_action
 }
 
 # $1 is $?, and $2 the last command: an exit or, once that has been unwound, dshell's eval. Any other means a fatal
 # signal. From $4 on come the trap's own arguments.
 __dshell_dying() {
+  # A child that a signal kills just after its fork runs this trap too.
+  __dshell_at_top || builtin return 0
   __dshell_status=$1 __dshell_text=$2
   builtin shift 3
   if [[ ${__dshell_guarded-} && (-o errexit || $__dshell_text == *exit* || $__dshell_text == *__dshell_command*) ]]; then
-    if [[ ${__dshell_guarded-} == all && -p @CHECKPOINTS@ ]]; then __dshell_last_checkpoint "$@"; fi
-    __dshell_text=
-    for __dshell_fd in 3 4 5 6 7 8 9; do [[ ! -e /dev/fd/$__dshell_fd ]] || __dshell_text+=$__dshell_fd; done
-    builtin printf '\033@INTRO@dying;@LEVEL@;%s;%s\a' "$-" "$__dshell_text" >&@TTY@ || ((1))
+    if [[ ${__dshell_guarded-} == all && -p @RECORDS@ ]]; then __dshell_last_checkpoint "$@"; fi
+    builtin printf '\033@INTRO@dying;@LEVEL@;%s\a' "$-" >&@TTY@ || ((1))
     __dshell_guarded=errexit # an exit in the action has to set the shell's own status
     # After a failed expansion the line can still be dropped. Bash 3.2 has not set $? for that.
     [[ ! -o errexit ]] || __dshell_stop "$((__dshell_status ? __dshell_status : 1))" errexit "$@"
@@ -129,7 +121,7 @@ __dshell_dying() {
 }
 
 # Sets dshell's trap for $1.
-__dshell_arm() {
+__dshell_own_trap() {
   case $1 in
     EXIT) builtin trap -- @EXIT_TRAP@ EXIT ;;
     ERR) builtin trap -- @ERR_TRAP@ ERR ;;
@@ -141,7 +133,7 @@ __dshell_arm() {
 # running, until a CHLD trap has run to its end, or on bash 3.2 any trap.
 __dshell_recover() {
   __dshell_stopped=
-  __dshell_arm EXIT
+  __dshell_own_trap EXIT
   ((BASH_VERSINFO[0] >= 4)) || builtin trap 'builtin trap - RETURN' RETURN
   if [[ ! $(builtin trap -p CHLD) ]]; then
     builtin trap '((1))' CHLD
@@ -193,6 +185,7 @@ __dshell_list_traps() {
 # Sets the action $1 for the condition $2, or leaves that to `trap`, since a deeper function's DEBUG and RETURN traps would not last.
 __dshell_set_trap() {
   __dshell_trap_name "$2"
+  [[ $1 == - || $__dshell_name == EXIT ]] || __dshell_on_any=1
   case $__dshell_name in
     '')
       builtin trap -- "$1" "$2" 2>&19 || __dshell_result=$?
@@ -204,7 +197,7 @@ __dshell_set_trap() {
     EXIT)
       __dshell_cleanup=$1
       if __dshell_at_top; then
-        __dshell_arm EXIT
+        __dshell_own_trap EXIT
       else
         builtin trap -- "$1" EXIT
         # The action would get the function's arguments, and a subshell can do without it.
@@ -213,14 +206,17 @@ __dshell_set_trap() {
       ;;
     ERR)
       __dshell_on_ERR=$1
-      __dshell_arm ERR
+      __dshell_own_trap ERR
       ;;
     URG)
       __dshell_on_URG=$1
-      if [[ $1 == - ]]; then __dshell_arm URG; else builtin trap -- "$1" URG; fi
+      if [[ $1 == - ]]; then __dshell_own_trap URG; else builtin trap -- "$1" URG; fi
       ;;
     DEBUG) __dshell_on_DEBUG=$1 __dshell_debug=1 ;;
-    RETURN) __dshell_on_RETURN=$1 __dshell_returning=1 ;;
+    RETURN)
+      __dshell_on_RETURN=$1 __dshell_returning=1
+      [[ ! ${__dshell_tracing-} ]] || __dshell_stop_tracing
+      ;;
   esac
 }
 
@@ -229,7 +225,7 @@ if [[ ! -o posix ]]; then
   function exit {
     { __dshell_exit "$?" "$@"; } 19>&2 2>/dev/null
     # Between calls it can only come from a trap or a hook.
-    if { [[ /dev/fd/0 -ef @CHANNEL@ ]] && __dshell_at_top; } 2>/dev/null; then builtin return 0; fi
+    if { __dshell_between_calls && __dshell_at_top; } 2>/dev/null; then builtin return 0; fi
     # Either way, $? is as it was.
     { if __dshell_return "$__dshell_status"; then builtin exit "$@" 2>&19; else builtin exit "$@" 2>&19; fi; } 19>&2 2>/dev/null
   }
@@ -264,6 +260,7 @@ if [[ ! -o posix ]]; then
       builtin trap '{ builtin trap -- "$__dshell_text" RETURN; } 2>/dev/null' RETURN
     fi
     if [[ $__dshell_debug ]]; then
+      __dshell_new+=${__dshell_hook-}
       # Bash 3.2 puts the caller's back, unless the function is traced.
       ((BASH_VERSINFO[0] >= 4)) || if [[ $__dshell_new ]]; then builtin declare -ft trap; else builtin declare -f +t trap; fi
       { builtin trap -- "$__dshell_new" DEBUG && builtin return "$__dshell_result"; } >/dev/null
@@ -276,7 +273,7 @@ fi
 __dshell_adopt() {
   case $3 in
     *@TOKEN@*) ;;
-    *) builtin eval "__dshell_on_${4#SIG}=\$3" ;;
+    *) builtin eval "__dshell_on_${4#SIG}=\$3 __dshell_on_any=1" ;;
   esac
 }
 if [[ ! ${__dshell_on_ERR+set} ]]; then
@@ -289,6 +286,6 @@ if [[ ! ${__dshell_on_ERR+set} ]]; then
   done
   builtin set +ET
 fi
-__dshell_arm EXIT
+__dshell_own_trap EXIT
 builtin trap -- @ERR_TRAP@ ERR
-[[ $__dshell_on_URG != - ]] || __dshell_arm URG
+[[ $__dshell_on_URG != - ]] || __dshell_own_trap URG

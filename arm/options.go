@@ -70,3 +70,12 @@ func (o Options) flags() string {
 	}
 	return "-" + o.Flags
 }
+
+// WithoutTracing returns the options with `set -T` off.
+func (o Options) WithoutTracing() Options {
+	o.Flags = strings.ReplaceAll(o.Flags, "T", "")
+	return o
+}
+
+// Has reports whether any of the flags is on.
+func (o Options) Has(flags string) bool { return strings.ContainsAny(o.Flags, flags) }

@@ -22,15 +22,12 @@ type Report struct {
 	// For the others.
 	Level, ID int
 
-	// For Ended and Ready.
+	// For Ended and Ready. Dying has only How.
 	Status       int
 	How          How
 	Extglob      bool
 	Relayed      bool // output passes through a process, and may come after the report
 	ErrorsHidden bool // standard error is redirected
-
-	// For Dying, which also has How.
-	Descriptors []int
 }
 
 // Kind says what a Report is about.
@@ -41,9 +38,10 @@ const (
 	Greeted  Kind = "hello"
 	Begun    Kind = "begun"
 	Ended    Kind = "end"
-	Ready    Kind = "ready"    // it has left a checkpoint and waits on the channel; the rest repeats Ended
+	Ready    Kind = "ready"    // it waits on the channel; the rest repeats Ended
 	Released Kind = "released" // it has left the channel for its terminal
 	Dying    Kind = "dying"    // it has begun to exit, which was to end only the call
+	Recorded Kind = "recorded" // it has printed a record that is not to wait
 
 	// These follow a change to the trap for SIGINT.
 	TrappedInterrupt   Kind = "trapped"
@@ -68,10 +66,11 @@ const (
 //	end;LEVEL;ID;status of `shopt -q extglob`;STREAMS;STATUS;HOW;$-;SHELLOPTS
 //	released
 //	trapped;LEVEL
-//	dying;LEVEL;$-;DESCRIPTORS, a digit each
+//	recorded;LEVEL
+//	dying;LEVEL;$-
 //
 // STREAMS has p for Relayed and e for ErrorsHidden.
-var fieldCounts = map[Kind]int{Greeted: 6, Begun: 3, Ended: 9, Ready: 9, Released: 1, Dying: 4, TrappedInterrupt: 2, UntrappedInterrupt: 2}
+var fieldCounts = map[Kind]int{Greeted: 6, Begun: 3, Ended: 9, Ready: 9, Released: 1, Dying: 3, Recorded: 2, TrappedInterrupt: 2, UntrappedInterrupt: 2}
 
 // ParseReport reads a signal's text. A prompt that a command prints unexpanded is not a report.
 func ParseReport(text string) (report Report, ok bool) {
@@ -100,10 +99,7 @@ func ParseReport(text string) (report Report, ok bool) {
 		if strings.Contains(fields[2], "e") {
 			report.How = Errexit
 		}
-		for _, digit := range fields[3] {
-			report.Descriptors = append(report.Descriptors, number(string(digit)))
-		}
-	case TrappedInterrupt, UntrappedInterrupt:
+	case TrappedInterrupt, UntrappedInterrupt, Recorded:
 		report.Level = number(fields[1])
 	case Begun:
 		report.Level, report.ID = number(fields[1]), number(fields[2])
@@ -111,7 +107,8 @@ func ParseReport(text string) (report Report, ok bool) {
 		report.Level, report.ID = number(fields[1]), number(fields[2])
 		report.Relayed, report.ErrorsHidden = strings.Contains(fields[4], "p"), strings.Contains(fields[4], "e")
 		report.Status, report.How = number(fields[5]), How(fields[6])
-		if report.Extglob = fields[3] == "0"; fields[7] != "" {
+		report.Extglob = fields[3] == "0"
+		if fields[7] != "" {
 			report.Options = new(parseOptions(fields[7], fields[8]))
 			report.Options.Extglob = report.Extglob
 		}

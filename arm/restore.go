@@ -16,38 +16,25 @@ const defineThoseThatParse = `__dshell_define() { (builtin eval "if ((0)); then 
 __dshell_define "$__dshell_functions" || for __dshell_functions; do __dshell_define "$__dshell_functions"; done
 \builtin unset __dshell_define __dshell_functions`
 
-// Restore returns a command that gives the checkpoint's state to a new shell that was started with env. Its jobs get stand-ins.
-func (c *Checkpoint) Restore(env []string, token string) string {
+// Restore returns a command that gives the checkpoint's state to a new shell that was started with env.
+// Streams gives the descriptors that are to become its standard streams, or 0.
+func (c *Checkpoint) Restore(env []string, token string, streams [3]int) string {
 	var script strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&script, format+"\n", args...) }
 	// Each part is in an eval of its own, so that a fault in one spares the rest.
-	eval := func(code string) { line(`\builtin eval %s`, quote(code)) }
+	eval := func(code string) { line(`\builtin eval %s`, singleQuote(code)) }
 
 	for i := len(c.stack) - 1; i > 0; i-- {
 		line(`builtin pushd -n -- %s`, quote(c.stack[i]))
 	}
 	line(`builtin cd -- %s`, quote(c.Folder))
-	number := 1
-	for _, job := range c.Jobs {
-		// Bash gives each job the next number, so gaps are filled for a moment.
-		for ; number < job.Number; number++ {
-			line(`builtin command -p sleep 0.1 &`)
-		}
-		line(`dshell_stand_in %d %s &`, job.PID, singleQuote(job.Text))
-		number++
-	}
-	for filler := 1; filler < number; filler++ {
-		if !slices.ContainsFunc(c.Jobs, func(job BackgroundJob) bool { return job.Number == filler }) {
-			line(`builtin disown %%%d`, filler)
-		}
-	}
 
 	// The old shell may have unset what a new one starts with.
 	for _, entry := range append([]string{"PATH=", "PS1=", "PS2=", "PS4=", "TERM=", "SHELL=", "OLDPWD="}, env...) {
 		name, _, _ := strings.Cut(entry, "=")
 		if function, isFunction := strings.CutPrefix(name, "BASH_FUNC_"); isFunction {
 			line(`builtin unset -f %s`, quote(strings.TrimRight(function, "%()")))
-		} else if carriesOver(name) {
+		} else if carriesOver(name, AtRest) {
 			line(`builtin unset -v %s`, quote(name))
 		}
 	}
@@ -78,7 +65,7 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 	}
 	line(`\builtin shopt -u %s`, "checkwinsize cmdhist complete_fullquote expand_aliases extglob extquote force_fignore globasciiranges "+
 		"globskipdots hostcomplete interactive_comments patsub_replacement progcomp promptvars sourcepath")
-	line(`\builtin shopt -s %s`, strings.Join(c.shoptOptions, " "))
+	line(`\builtin shopt -s %s`, quoteAll(c.shoptOptions))
 	for _, option := range restoredSetOptions {
 		if slices.Contains(c.setOptions, option) {
 			line(`\builtin set -o %s`, option)
@@ -88,6 +75,11 @@ func (c *Checkpoint) Restore(env []string, token string) string {
 	}
 	line(`[[ $__dshell_on_RETURN == - ]] || \builtin trap -- "$__dshell_on_RETURN" RETURN`)
 	line(`[[ $__dshell_on_DEBUG == - ]] || \trap -- "$__dshell_on_DEBUG" DEBUG`) // by the guard's function, or bash 3.2 could not clear it
+	for stream, fd := range streams {
+		if fd != 0 {
+			line(`\exec %d>&%d %[2]d>&-`, stream, fd)
+		}
+	}
 	return script.String()
 }
 

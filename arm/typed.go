@@ -15,7 +15,7 @@ func (s *Shell) Setup() []byte {
 	if s.Version.IsBash() {
 		// Readline is slow, and history would store each line. Job control is off where there is no terminal.
 		out = append(out, ` \set +H +o emacs +o vi +o history; [[ $- != *i* ]] || \set -m`+"\n"...)
-		script = s.load(guardScript) + script
+		script = s.load(guardScript) + s.requestFunctions() + script
 	}
 	return append(s.appendAssignment(out, script), `; \eval "$__dshell_command"; `+typedEnd+"\n"...)
 }
@@ -29,8 +29,11 @@ func (s *Shell) Type(c Command, nested bool) []byte {
 		c.Options.Pipefail = false // it has not been turned off
 	}
 	run = s.interruptible(`\__dshell_begin ` + strconv.Itoa(c.ID) + "; " + s.prelude(c) + run + "; " + typedEnd)
-	return append(s.appendAssignment([]byte(` \__dshell_park;`), c.Text), "; "+run+"\n"...)
+	return append(s.appendAssignment([]byte(` \__dshell_options_off;`), c.Text), "; "+run+"\n"...)
 }
+
+// Leave returns what to type to give the shell its own prompt back.
+func (s *Shell) Leave() []byte { return []byte(" PS1=$__dshell_own_prompt\n") }
 
 // Fence returns what to type after a whole call. The shell discards what it reads up to there.
 func (s *Shell) Fence() []byte { return []byte(":" + s.Token + "\n") }

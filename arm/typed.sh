@@ -7,8 +7,10 @@
 # __dshell_id            The last command's id. A new shell that inherits the prompt has none.
 # __dshell_command       The command.
 # __dshell_prompt        A report, as a value for PS1.
+# __dshell_own_prompt    PS1 as dshell found it.
 # __dshell_real          The word that gets past a user's function to the builtin.
 
+case ${PS1-} in *']7770;'*) ;; *) __dshell_own_prompt=${PS1-} ;; esac
 __dshell_id=0 __dshell_stopped='' __dshell_line=''
 case ${BASH_VERSION-}${ZSH_VERSION-} in ?*) __dshell_real=builtin ;; *) __dshell_real='command' ;; esac
 __dshell_cut='$?'
@@ -25,7 +27,7 @@ __dshell_say() {
 }
 
 # Turns off the options that would act on dshell's own lines.
-__dshell_park() {
+__dshell_options_off() {
   "$__dshell_real" set +aeuvx
   __dshell_guarded=''
   # shellcheck disable=SC3040,SC3041
@@ -40,7 +42,7 @@ __dshell_begin() {
 
 # Its arguments are $?, $- and SHELLOPTS.
 __dshell_end() {
-  __dshell_park
+  __dshell_options_off
   PS1=$__dshell_prompt __dshell_command='' __dshell_relayed=''
   [ ! -t 0 ] || [ ! -p /dev/fd/1 ] || __dshell_relayed=p
   # shellcheck disable=SC3044

@@ -25,6 +25,7 @@ type trait int
 const (
 	terminal      trait = 1 << iota // its commands need one
 	kernel                          // only the kernel can tell that it waits, or that it does not
+	portableOnly                    // it is about what only Linux can do
 	opensTerminal                   // its commands open one, which Landlock denies
 	noTerminal                      // its commands must have none
 	typed                           // it rests on the harness's line or words
@@ -100,6 +101,9 @@ func isGone(file string) step {
 	return step{"until case $(ps -o stat= -p $(cat " + file + ")) in '' | Z*) ;; *) false ;; esac; do sleep 0.02; done", prints("")}
 }
 
+// jobStarted is the result of a command that has only started that job with &.
+func jobStarted(number int) *regexp.Regexp { return like(fmt.Sprintf(`^\[%d\] \d+$`, number)) }
+
 // stoppedBy is the result of a command that errexit stops.
 func stoppedBy(output string, status int) *regexp.Regexp {
 	return like(fmt.Sprintf(`^%sdshell: errexit[^\n]*\n\[exit code: %d\]$`, output, status))
@@ -138,9 +142,12 @@ func playAll(t *testing.T, b realBash, without trait, open func(*testing.T, scen
 	if runtime.GOOS != "linux" {
 		without |= linux | kernel
 	}
+	if without&kernel == 0 {
+		without |= portableOnly
+	}
 	scenarios := slices.Concat(same, history, exact, output, scripts)
 	if !testing.Short() {
-		scenarios = slices.Concat(scenarios, endings, survival, keys, interaction, nesting, jobs, stopping, lastResort, withoutTerminal)
+		scenarios = slices.Concat(scenarios, endings, survival, keys, interaction, nesting, jobs, beside, telling, remote, stopping, lastResort, withoutTerminal)
 	}
 	for _, s := range scenarios {
 		if slices.Contains(s.flags, "--as-bash") || strings.HasPrefix(strings.Join(s.flags, ""), "--as-bash") {

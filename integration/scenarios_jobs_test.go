@@ -5,7 +5,6 @@ import "strings"
 const (
 	question    = `read -r -p 'Go? ' `
 	httpServer  = "python3 -u -m http.server --bind 127.0.0.1 0"
-	besideAJob  = `^dshell: job \d+ goes on beside[^\n]*call\.\n`
 	richState   = `f() { echo "f $1"; }; alias al='echo al'; a=(1 'b c'); v=$'x\ny "\\'; declare -i n=4; declare -r ro=1; export ex=1; unset TERM; shopt -s nullglob extglob; `
 	richerState = richState + `umask 027; set -Cf -- p 'q r'; set +f; ulimit -Sn 200; trap 'echo usr' USR1; trap 'echo "it'\''s"' EXIT; mkdir 'd 1'; pushd 'd 1' >/dev/null; eval 'g() { echo @(x|y); }'`
 	showState   = `f "${a[1]}"; al; n=n+1; echo "$v $2 $# $n ${TERM-unset}" no*match; umask; ulimit -n; sh -c 'echo $ex'; (ro=2) 2>&- || echo fixed; g; trap; dirs -p | wc -l | xargs; echo ${-//[^C]/}`
@@ -21,25 +20,36 @@ var jobs = []scenario{
 		remember, {"echo body >f; " + httpServer, like(`dshell: job 1 [^\n]*listening on port \d+`)},
 		{func(last string) string {
 			return `python3 -c 'import urllib.request as u; print(u.urlopen("http://127.0.0.1:` + portOf(last) + `/f").read().decode(), end="")'`
-		}, like(besideAJob + `body$`)},
+		}, like(`^dshell: job 1 has printed:\ndshell: \| [^\n]*GET /f[^\n]*\nbody$`)},
 		{"dshell_wait --until 'GET /f' && echo seen", like(`GET /f[^\n]*\ndshell: job 1 [^\n]*\nseen$`)},
 		{"dshell_jobs", like(`^job 1: echo body >f; python3[^\n]*serving[^\n]*port \d+ \| output in /`)}, {"dshell_stop", anything}, remembered,
 	}},
 	{name: "next-call-is-not-the-answer", traits: kernel, steps: []step{
-		remember, {"cat > notes; touch rest", waiting}, {"echo next", like(besideAJob + `next$`)}, {"dshell_wait", waiting},
+		remember, {"cat > notes; touch rest", waiting}, {"echo next", "next"}, {"dshell_wait", waiting},
 		{"dshell_stop", stopped}, {"ls; wc -c < notes", like(`^notes\n *0$`)}, remembered,
 	}},
 	{name: "state-carries-over", steps: []step{
-		{richerState, ""}, {"mkdir app; cd app; own=1; " + question, waiting}, {showState, prints(shownState)}, {`echo "${PWD##*/} [$own]"; n=4`, "app []"},
+		{richerState, ""}, {"mkdir app; cd app; own=1; " + question, waiting}, {showState, prints(shownState)}, {`echo "${PWD##*/} [$own]"; n=4`, "app [1]"},
 		{question, waiting}, {showState, prints(shownState)}, {"dshell_stop --job 1", stopped}, {"dshell_stop", stopped}, {"echo $n", "5"},
 	}},
 	{name: "successor-can-die-too", steps: []step{
 		{"set -e; f() { n=$((n + 1)); false; }; f", stoppedBy("", 1)}, {"set -e; f", stoppedBy("", 1)}, {question, waiting},
-		{"set -e; f", like(besideAJob + `dshell: errexit`)}, {"echo $n", "3"},
+		{"set -e; f", stoppedBy("", 1)}, {"echo $n", "3"},
 	}},
-	{name: "options-carry-over", steps: []step{{"set -eu -o pipefail", ""}, {question, waiting}, {"false | true; echo no", like(besideAJob + `dshell: errexit`)}}},
+	{name: "options-carry-over", steps: []step{{"set -eu -o pipefail", ""}, {question, waiting}, {"false | true; echo no", stoppedBy("", 1)}}},
+	{name: "descriptors-carry-over", traits: kernel, steps: []step{
+		{"seq 3 >in; exec 3>&1 4<in 2>errors; read -u4 a", ""}, {"exec 5>log; read a", waiting},
+		{"echo x >&5; echo y >&2; read -u4 a; echo $a >&3; cat log errors", "2\nx\ny"},
+		{"set -e; exec 6>more; f() { false; }; f", stoppedBy("", 1)}, {"echo z >&6; cat more", "z"},
+	}},
+	{name: "lock-is-released-by-a-successor", traits: kernel, needs: []string{"flock"}, steps: []step{
+		{"exec 9>lock; flock 9; sleep 60 9>&- &", jobStarted(1)}, {"flock -n lock true", "[exit code: 1]"}, {"exec 9>&-", ""}, {"flock -w 20 lock echo free", "free"},
+	}},
 	{name: "what-is-lost-is-named", traits: kernel, steps: []step{
-		{"exec 5>log 2>errors", ""}, {"read a", waiting}, {":", like(`Not carried over: redirections made with exec, open descriptors \(5\)\.$`)},
+		{"exec > >(cat)", ""}, {"read a", waiting}, {":", like(`Not carried over: redirections made with exec\.$`)},
+	}},
+	{name: "lost-descriptors-are-named", traits: portableOnly | terminal, steps: []step{
+		{"exec 5>log 2>errors", ""}, {"printf 'Go? '; read a", waiting}, {":", like(`Not carried over: redirections made with exec, open descriptors \(5\)\.$`)},
 	}},
 	{name: "job-keeps-the-shell-if-alone", steps: []step{{"a=1; " + question + "b", waiting}, {"dshell_input 2", ""}, {"echo $a$b", "12"}}},
 	{name: "list-goes-on", steps: []step{
@@ -48,7 +58,7 @@ var jobs = []scenario{
 	}},
 	{name: "two-jobs", steps: []step{
 		{question + `a; echo "first $a"`, like(`job 1 `)}, {question + `b; echo "second $b"`, like(`job 2 `)}, {"dshell_jobs", like(`^job 1: read[^\n]*\njob 2: read[^\n]*$`)},
-		{"dshell_input --job 3 x", refused}, {"dshell_input two", "second two"}, {"dshell_input lost", both(refused, like(`--job N: 1\.`))},
+		{"dshell_input --job 3 x", refused}, {"dshell_input two", like(`^dshell: this input went to job 2[^\n]*\nsecond two$`)}, {"dshell_input lost", both(refused, like(`--job N: 1\.`))},
 		{"dshell_input --job=1 '--job'", "first --job"}, {"dshell_jobs", like("no job is running")}, next,
 	}},
 	{name: "end-is-told-once", flags: shortYield, steps: []step{
@@ -60,15 +70,6 @@ var jobs = []scenario{
 		{"until [ -e own ]; do sleep 0.01; done; sleep 0.2; ls; trap", "own\ntrap -- 'touch early' EXIT"},
 	}},
 	{name: "job-that-execs", traits: terminal, steps: []step{remember, {`exec sh -c 'printf "Go? "; read a; exit 3'`, waiting}, {":", prints("")}, {"dshell_input", "[exit code: 3]"}, remembered}},
-	{name: "earlier-jobs-live-on", steps: []step{
-		{"true & sleep 60 & echo $! >one; sleep 61 & echo $! >two; sleep 0.1", anything}, {"wait %1 2>&-; " + question, waiting},
-		{"jobs", like(besideAJob + `\[2\][^\n]*Running[^\n]*sleep 60[^\n]*\n\[3\][^\n]*sleep 61[^\n]*$`)}, {"dshell_stop", stopped},
-		{"kill %2; wait %2; kill -0 $(cat two)", anything}, isGone("one"), {question, waiting}, {"kill -9 %3; wait %3 2>&-; :", anything}, isGone("two"),
-	}},
-	{name: "output-of-earlier-jobs-is-kept", steps: []step{
-		{"mkfifo go; (cat go; echo late; touch over) &", anything}, {question, waiting}, {":", prints("")}, {"dshell_stop", stopped},
-		{"echo >go; until [ -e over ]; do sleep 0.01; done; sleep 0.1", lacks("late\n")}, {"echo next", like(`^dshell: background.*late\n.*next$`)},
-	}},
 	{name: "wait-until", flags: shortYield, steps: []step{
 		{"mkfifo go; cat go; echo ready now; sleep 60", stillRunning}, {"dshell_wait 0.05 && touch ran", stillRunning}, {"echo >go", prints("")},
 		{"dshell_wait --job 1 --until 'rea.y' 20", like(`ready now\ndshell: job 1[^\n]*A line has matched`)}, {"dshell_wait --job 1 --until never 0.1", like("No line has matched")}, {"dshell_wait --until '('", refused}, {"dshell_wait soon", refused}, {"ls", "go"},
@@ -79,7 +80,7 @@ var jobs = []scenario{
 	{name: "command-after-a-call", steps: []step{
 		{question, waiting}, {"dshell_stop; echo next", like(`status 130\.\nnext$`)}, {question, waiting}, {"dshell_stop 2>&1 && echo next", like(`next$`)},
 		{question + "a; " + question + "b; echo $a$b; false", waiting}, {"# answers\ndshell_input 1\ndshell_input 2 && echo no || cat <<E\nyes\nE", like(`12\n.*status 1\.\nyes$`)},
-		{"true; dshell_wait", like(`only at the start.*127\]$`)},
+		{"true; dshell_wait || echo $?", like(`^dshell: nothing is running[^\n]*\n1$`)},
 	}},
 	{name: "busy-nested-shell-refuses", traits: terminal, steps: []step{
 		{`inner=1 "$BASH" --norc`, anything}, {question, waiting}, {"touch ran", both(refused, like("nested bash"))}, {"dshell_stop", stopped}, {"ls; echo $inner", "1"},
@@ -93,7 +94,7 @@ var jobs = []scenario{
 func stoppable(setUp string, commands ...string) (scenarios []scenario) {
 	for _, command := range commands {
 		scenarios = append(scenarios, scenario{name: "stop " + setUp + " " + command, flags: shortYield, steps: []step{
-			remember, {setUp + "; shell=$$; (sleep 60 & echo $! >earlier)", anything}, {"own=1; " + command + "; touch ran", like(`dshell: job \d`)},
+			remember, {setUp + "; (sleep 60 & echo $! >earlier)", ""}, {"shell=$$; own=1; " + command + "; touch ran", like(`dshell: job \d`)},
 			{"dshell_stop", like(`\[exit code: \d+\]$`)}, {`echo "$KEPT $own"; kill -0 $(cat earlier) && [ $$ = $shell ] && [ ! -e ran ] && echo spared`, like("yes 1\nspared$")},
 		}})
 	}

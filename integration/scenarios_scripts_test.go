@@ -22,7 +22,7 @@ var scripts = []scenario{
 		{`echo "$a $1 $v$w${-//[^eu]/}"; trap`, "1 p global\ntrap -- 'echo err' ERR"}, remembered,
 	}},
 	{name: "strict-mode-ends-with-its-call", steps: []step{
-		{"set -euo pipefail; echo start", "start"}, {`grep -q zz /dev/null; echo "[$unset]"; false | true`, "[]"},
+		{"set -euo pipefail; echo start", "start"}, {`grep -q zz /dev/null; echo "[$unset]"; false | true`, prints("[]")},
 		{"set -u # from now on\nset -o pipefail", ""}, {"set +u; :", ""}, {"echo ${-//[^u]/}; false | true", "u\n[exit code: 1]"},
 	}},
 	{name: "words-change-nothing", steps: []step{
@@ -104,5 +104,5 @@ var lastResort = append(append(append(
 		`for n in $(seq 3 300); do eval "exec $n>&-"; done`, "exec 255>&-", "unset() { :; }; builtin() { :; }", "enable -n enable printf", "set -r",
 		"PROMPT_COMMAND='cat >/dev/null'", "PROMPT_COMMAND='read a </dev/tty'", "set -t", `bind '"\C-j": abort' '"\C-m": abort'; sh -c 'kill -INT $$'`)...),
 	scenario{name: "crash", traits: kernel, steps: []step{remember, {"ulimit -c 0; a=1; kill -SEGV $$", like(`dshell: the shell exited.*139\]$`)}, remembered}}),
-	scenario{name: "death-without-a-trap", traits: kernel, steps: []step{remember, {"builtin trap - EXIT; builtin exit 3", like(`before this command.*3\]$`)}, remembered}},
+	scenario{name: "death-without-a-trap", traits: kernel, steps: []step{remember, {"builtin trap - EXIT", ""}, {"builtin exit $((a = 3)) && :", like(`dshell: the shell exited.*3\]$`)}, remembered}},
 )

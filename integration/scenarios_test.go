@@ -215,7 +215,7 @@ var interaction = []scenario{
 	}},
 	{name: "quoting", traits: kernel, steps: []step{
 		{"cat", waiting}, {`dshell_input "a  \"b\"" c\ d $'e\tf' ''  # note`, like("^a  \"b\" c d e\tf \n")}, {"dshell_input", like("^\ndshell: job 1 is")},
-		{"dshell_input $HOME", refused}, {"dshell_input 'open", refused}, {"dshell_input a | cat", refused}, {"dshell_stop now", refused}, {"dshell_wait &", refused},
+		{"v=a; dshell_input $v$v | tr a b", prints("bb")}, {"dshell_input 'open", like(`unexpected EOF.*exit code`)}, {"dshell_stop now", refused}, {":; dshell_stop now", refused},
 		{"dshell_input " + strings.Repeat("x", 9000), like(`^x+\n`)}, {"dshell_eof", ""},
 	}},
 	{name: "long-answer", traits: kernel, steps: []step{{"head -1 | wc -c", waiting}, {"dshell_input " + strings.Repeat("x", 9000), like(`^ *9001$`)}}},

@@ -1,11 +1,13 @@
 package proxy
 
 import (
-	"context"
 	"os"
+	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
+	"dshell/markers"
 	"dshell/proxy/inner"
 	"dshell/proxy/probe"
 	"dshell/proxy/shell"
@@ -17,24 +19,37 @@ var (
 	portable   = os.Getenv("DSHELL_TEST_PORTABLE") != ""
 )
 
-// A bash is a shell.Shell, wired to its process.
+// A bash is a shell.Shell, wired to its process and its jobs.
 type bash struct {
 	*shell.Shell
 	pid      int
 	streams  inner.Streams
 	terminal bool // its streams are one
-	job      *Job // its last
 
-	standIns []standIn
-	cleanUp  *shell.Command // its last command, once it has a successor
-	sweptAt  time.Time
-	ticking  bool // a tick is on its way that no waiter has asked for
+	job        *Job           // its last command
+	chore      *shell.Command // dshell's own last command, if none of the user's has come since
+	table      table
+	retirement *retirement // is set once it has a successor
+	via        *Job        // for a remote shell, the job that relays to it
+
+	viewers     []*viewer
+	lastOutput  time.Time
+	tickIsTimed bool // a tick is on its way that no waiter has asked for
 }
 
-func (s *Session) startBash(argv []string, attach bool) (*bash, error) {
+// startOptions are how a bash differs from the session's first.
+type startOptions struct {
+	argv   []string
+	files  map[int]*os.File
+	heavy  bool
+	attach bool // set it up for commands at once
+}
+
+func (s *Session) startBash(start startOptions) (*bash, error) {
 	config := s.config
 	options := inner.Options{
-		Argv: argv, Env: config.Env, Dir: config.Dir, Modes: config.Settings, Silent: attach, Rows: config.Rows, Columns: config.Columns,
+		Argv: start.argv, Env: config.Env, Dir: config.Dir, Files: start.files,
+		Modes: config.Settings, Silent: start.attach, Rows: config.Rows, Columns: config.Columns,
 		Lenders: config.Lenders, Scratch: s.store.Folder, NoTerminal: noTerminal, Portable: portable,
 	}
 	pid, streams, err := inner.Start(options)
@@ -42,104 +57,49 @@ func (s *Session) startBash(argv []string, attach bool) (*bash, error) {
 		return nil, err
 	}
 	s.family.Add(pid)
-	b := &bash{pid: pid, streams: streams, terminal: streams.Modes().Terminal, Shell: shell.New(shell.Config{
-		PID: pid, Token: s.token, Arm: config.Arm, Prompt: config.Prompt,
-		Terminal: streams, Processes: processes{&s.family}, NewLog: s.newLog, Now: time.Now,
-		OpenChannel: func() (shell.Channel, error) { return inner.OpenChannel(options) },
-	})}
+	b := &bash{pid: pid, streams: streams, terminal: streams.Modes().Terminal}
+	b.Shell = shell.New(shell.Config{
+		PID: pid, Token: s.token, Arm: config.Arm, Prompt: config.Prompt, Heavy: start.heavy,
+		PromptHook: harnessHook(config.Env), Requests: s.requestsFrom(pid),
+		Terminal: streams, Processes: processes{&s.family}, NewLog: s.newLog, Now: time.Now, Printed: b.printed,
+		OpenChannel: func() (shell.Channel, error) { return inner.OpenChannel(options, s.token) },
+	})
 	s.shells = append(s.shells, b)
 	if config.Started != nil {
 		config.Started(pid)
 	}
-	streams.Output().Start(func(p []byte) { s.happen(b, func() { b.Output(p) }) })
-	go func() {
-		status, wasBash := inner.Wait(pid)
-		streams.Output().Drain()
-		s.happen(b, func() {
-			if b.Exited(status, wasBash && !portable); b == s.current && b.Death().Intended {
-				s.end(status)
-			}
-		})
-	}()
-	if attach {
+	streams.Output().Start(func(p []byte) { s.handleEvent(b, func() { b.Output(p) }) })
+	go s.awaitExit(b, filepath.Base(start.argv[0]))
+	if start.attach {
 		b.Attach()
 	}
 	return b, nil
 }
 
-func (s *Session) end(status syscall.WaitStatus) {
-	if !s.ended {
-		s.ended, s.status = true, status
-		close(s.done)
+// harnessHook returns the environment's prompt hook if that is the harness's, which only prints a marker and sets PS1.
+func harnessHook(env []string) string {
+	for _, entry := range env {
+		hook, found := strings.CutPrefix(entry, "PROMPT_COMMAND=")
+		if found && strings.Contains(hook, markers.PromptIntro[1:]) {
+			return hook
+		}
 	}
+	return ""
 }
 
-// happen takes an event from outside, and shows what there is for the keyboard.
-func (s *Session) happen(b *bash, change func()) {
-	s.lock.Lock()
-	s.event(b, change)
-	if b != s.current {
-		s.retire(b)
-	}
-	shown := b.Shown()
-	s.lock.Unlock()
-	if len(shown) > 0 && s.config.Show != nil {
-		s.config.Show(shown)
-	}
+func (s *Session) awaitExit(b *bash, name string) {
+	status, wasBash := inner.Wait(b.pid, name, func() { _ = s.family.Signal(b.pid, syscall.SIGCONT) })
+	b.streams.Output().Drain()
+	s.handleEvent(b, func() {
+		b.Exited(status, wasBash && !portable)
+		if b == s.current && b.Death().Intended {
+			s.end(status)
+		}
+	})
 }
 
-// event changes a shell's state, and wakes those who wait. A panic there costs that shell, but not the session.
-func (s *Session) event(b *bash, change func()) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			if s.config.Fault != nil {
-				s.config.Fault(fault)
-			}
-			b.Fail()
-		}
-		if b.Settling() && !b.ticking {
-			b.ticking = true
-			time.AfterFunc(shell.SettleInterval, func() { s.happen(b, func() { b.ticking = false; b.Tick() }) })
-		}
-		if s.changed != nil {
-			close(s.changed)
-			s.changed = nil
-		}
-	}()
-	change()
-}
-
-// await gives b its ticks until done, and returns false if ctx ends first. It lets go of the lock meanwhile.
-func (s *Session) await(ctx context.Context, b *bash, done func() bool) bool {
-	if done() {
-		return true
-	}
-	timer := time.NewTimer(shell.EagerInterval)
-	defer timer.Stop()
-	for ctx.Err() == nil {
-		if s.changed == nil {
-			s.changed = make(chan struct{})
-		}
-		changed, due := s.changed, false
-		s.lock.Unlock()
-		select {
-		case <-changed:
-		case <-timer.C:
-			due = true
-		case <-ctx.Done():
-		}
-		s.lock.Lock()
-		if due {
-			next := shell.EagerInterval
-			s.event(b, func() { next = b.Tick() })
-			timer.Reset(next)
-		}
-		if done() {
-			return true
-		}
-	}
-	return false
-}
+// isBusy reports whether the shell has a command of the user's.
+func (b *bash) isBusy() bool { return b.Command() != nil && b.Command() != b.chore }
 
 // processes is the real shell.Processes.
 type processes struct{ family *probe.Family }
@@ -149,16 +109,18 @@ func onThisSystem(target probe.Target) probe.Target {
 	return target
 }
 
-func (processes) Mark(t probe.Target) probe.Mark              { return onThisSystem(t).Mark() }
-func (processes) Inspect(t probe.Target) probe.JobState       { return onThisSystem(t).Inspect() }
-func (processes) Started(t probe.Target) []int                { return onThisSystem(t).Started() }
-func (p processes) Kill(target int, sig syscall.Signal) error { return p.family.Signal(target, sig) }
+func (processes) Mark(t probe.Target) probe.Mark        { return onThisSystem(t).Mark() }
+func (processes) Inspect(t probe.Target) probe.JobState { return onThisSystem(t).Inspect() }
+func (processes) Started(t probe.Target) []int          { return onThisSystem(t).Started() }
+func (processes) Arguments(pid int) []string            { return probe.Arguments(pid) }
+
+func (p processes) Kill(target int, signal syscall.Signal) error {
+	return p.family.Signal(target, signal)
+}
 
 func (processes) ForegroundTargets(t probe.Target) ([]int, bool) {
 	return onThisSystem(t).ForegroundTargets()
 }
-
-func (processes) Arguments(pid int) []string { return probe.Arguments(pid) }
 
 func (processes) ExecID(pid int) string {
 	if portable {

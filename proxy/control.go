@@ -2,33 +2,26 @@ package proxy
 
 import (
 	"context"
-	"time"
+	"syscall"
 
+	"dshell/proxy/probe"
 	"dshell/proxy/shell"
 )
 
-// beginLimit bounds the wait for a shell to take a command. It takes a millisecond, unless the prompt hook is slow.
-const beginLimit = 3 * time.Second
-
-func (j *Job) awaitBegin() bool {
-	ctx, cancel := context.WithTimeout(context.Background(), beginLimit)
-	defer cancel()
-	return j.session.await(ctx, j.shell, func() bool { return j.command.Begun() || j.command.Ending != nil })
-}
-
-// AwaitBegin reports whether the shell has taken the command, or does so soon. Before that it can get no input.
-func (j *Job) AwaitBegin() bool {
+// TakeInput makes the job the one that reads its terminal, and reports whether it is. A command cannot before its
+// shell has taken it, and a job in the background cannot if a script has left it or another job has the terminal.
+func (j *Job) TakeInput() bool {
 	j.session.lock.Lock()
 	defer j.session.lock.Unlock()
-	return j.awaitBegin()
+	return j.work.takeInput()
 }
 
 // act changes the job's shell, unless the job has ended.
 func (j *Job) act(change func(b *bash)) {
 	j.session.lock.Lock()
 	defer j.session.lock.Unlock()
-	if j.command.Ending == nil {
-		j.session.event(j.shell, func() { change(j.shell) })
+	if j.work.ending() == nil {
+		j.session.update(j.shell, func() { change(j.shell) })
 	}
 }
 
@@ -42,24 +35,61 @@ func (j *Job) Press(keys []byte) { j.act(func(b *bash) { b.Press(keys) }) }
 func (j *Job) ApplicationKeys() bool {
 	j.session.lock.Lock()
 	defer j.session.lock.Unlock()
-	return j.command.Log.ApplicationKeys()
+	return j.work.log().ApplicationKeys()
 }
 
 // EndInput makes the program that reads see the end of its input.
 func (j *Job) EndInput() { j.act(func(b *bash) { b.streams.EndInput() }) }
 
-// Interrupt does what Ctrl-C would.
+// Interrupt does to a call what Ctrl-C would.
 func (j *Job) Interrupt() { j.act(func(b *bash) { b.Interrupt() }) }
+
+// Signal does what bash's kill does to a job.
+func (j *Job) Signal(signal syscall.Signal) { j.act(func(*bash) { j.work.signal(signal) }) }
 
 // Stop ends the job and all that it has started, and spares the shell. The job is still running
 // afterwards only if it has a process that cannot be killed.
 func (j *Job) Stop() Result {
-	j.AwaitBegin()
-	j.act(func(b *bash) { b.Stop() })
-	ctx, cancel := context.WithTimeout(context.Background(), shell.StopLimit+shell.EagerInterval)
-	defer cancel()
 	j.session.lock.Lock()
 	defer j.session.lock.Unlock()
-	j.session.await(ctx, j.shell, func() bool { return j.command.Ending != nil })
-	return j.report(ctx)
+	j.work.stop()
+	return j.report(context.Background())
+}
+
+// Disown takes a job off the session's list, and leaves it running. What it prints is then background output.
+func (j *Job) Disown() {
+	s := j.session
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.unlist(j)
+	if g := j.group(); g != nil {
+		s.disowned = append(s.disowned, g.id)
+	} else {
+		j.call().command.Log.Close()
+		j.call().command.Log = j.shell.Background()
+	}
+}
+
+// A Listing is what bash's `jobs` shows of a job.
+type Listing struct {
+	PID       int // of its first process; 0 if it has none
+	Suspended bool
+	// Ending is nil while it runs. If its status is not known, State may have bash's own words for it.
+	Ending *shell.Ending
+	State  string
+}
+
+// Listing returns the job's present one.
+func (j *Job) Listing() (listing Listing) {
+	j.session.lock.Lock()
+	defer j.session.lock.Unlock()
+	if ids := j.work.ids(); len(ids) > 0 {
+		listing.PID = ids[0]
+		listing.Suspended = probe.LifeOf(ids[0], j.shell.pid) == probe.Suspended
+	}
+	if g := j.group(); g != nil {
+		listing.State = g.state
+	}
+	listing.Ending = j.work.ending()
+	return listing
 }

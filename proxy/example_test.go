@@ -19,7 +19,7 @@ func Example() {
 	defer session.Close()
 	show := func(job *proxy.Job) {
 		result := job.Wait(ctx, proxy.Until{})
-		view := job.Read(1000, func(output.Omission) string { return "[cut]" })
+		view := job.Read(1000, false, func(output.Omission) string { return "[cut]" })
 		fmt.Printf("%s %d %q\n", result.State, result.Status, view.Text)
 		job.Close()
 	}

@@ -16,10 +16,10 @@ func (s *Session) Keys(keys []byte, follow bool) (backlog int) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	if s.current.Dead() && s.current.Command() == nil && !s.ended {
-		_, _ = s.succeed(context.Background()) // without one, the keys go nowhere
+		_, _ = s.replaceShell(context.Background()) // without one, the keys go nowhere
 	}
 	b := s.current
-	s.event(b, func() { backlog = b.Keys(keys, follow) })
+	s.update(b, func() { backlog = b.Keys(keys, follow) })
 	return backlog
 }
 
@@ -27,7 +27,7 @@ func (s *Session) Keys(keys []byte, follow bool) (backlog int) {
 func (s *Session) Attach(line []byte) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	s.event(s.current, func() {
+	s.update(s.current, func() {
 		s.current.Keys(line, false)
 		s.current.Attach()
 	})
@@ -47,7 +47,7 @@ func (s *Session) Keyboard() Keyboard {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	b := s.current
-	return Keyboard{PID: b.pid, AtTerminal: b.AtTerminal(), Followed: b.Followed(), Running: b.Command() != nil && b.Command().Begun(), Terminal: b.terminal}
+	return Keyboard{PID: b.pid, AtTerminal: b.AtTerminal(), Followed: b.Followed(), Running: b.isBusy() && b.Command().Begun(), Terminal: b.terminal}
 }
 
 // Inspect returns the current shell's foreground job.

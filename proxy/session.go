@@ -1,15 +1,16 @@
 // Package proxy is dshell's engine: a persistent bash that a running command never blocks.
 //
 // A Session gives each command to its current shell, and returns it as a Job. Wait returns when
-// the job has exited, asks for input, serves or has taken too long. A job that is left running
-// keeps its shell and its terminal, and a successor with the state from before it takes the next
-// command. A successor also takes over from a shell that dies, unless that was meant.
+// the job has exited, asks for input, serves or has taken too long. Whatever a command leaves running
+// is a job too. Jobs keep their shell and its terminal, and a successor with the state of that moment
+// takes the next command. A successor also takes over from a shell that dies, unless that was meant.
 //
 // The engine knows no harness, leaves the process's own streams and signals alone, and words
 // nothing. Package calls does the wording, and packages terminal and mcp are the front ends.
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -24,10 +25,16 @@ import (
 	"dshell/proxy/inner"
 	"dshell/proxy/output"
 	"dshell/proxy/probe"
+	"dshell/proxy/request"
+	"dshell/proxy/script"
 )
 
-// MaxJobs is how many commands can be running at once.
-const MaxJobs = 32
+const (
+	// MaxJobs is how many commands can be running at once.
+	MaxJobs = 32
+	// maxShells bounds the shells that stay for jobs in the background. Past it, later commands share a terminal with those.
+	maxShells = 2 * MaxJobs
+)
 
 // The errors of Run. With each, nothing was run.
 var (
@@ -35,6 +42,8 @@ var (
 	ErrTooManyJobs = errors.New("too many jobs are running")
 	// ErrBusy says that no successor can stand in for the busy shell, because that is nested or has left no checkpoint.
 	ErrBusy = errors.New("the shell is busy")
+	// ErrConnectionLost says that the entered shell has ended. The next command goes to the one before.
+	ErrConnectionLost = errors.New("the entered shell has ended")
 )
 
 // Config says what to run. Only Argv is needed.
@@ -61,6 +70,11 @@ type Config struct {
 	// ForPerson makes Close only hang up on a bash that was never given a command, which spares its nohup jobs.
 	ForPerson bool
 
+	// Answer, if set, answers the shells' commands that are named in Calls, and the job builtins for earlier shells'
+	// jobs. Caller is the call in whose shell the command runs. The program must call request.Main when it is asked to.
+	Answer func(ctx context.Context, caller *Job, words []string) request.Answer
+	Calls  []string
+
 	// Started and Reaped are told the id of each shell, which is also that of its session, when it starts and when nothing of that is left.
 	Started, Reaped func(pid int)
 	// Fault is told of a panic that the engine has recovered from.
@@ -69,24 +83,31 @@ type Config struct {
 
 // A Session is a persistent shell with its jobs. It is safe for concurrent use, but only one Run may be under way at a time.
 type Session struct {
-	config  Config
-	token   string
-	store   *output.Store
-	family  probe.Family
-	done    chan struct{}
-	release func() bool // stops watching the context
+	config   Config
+	token    string
+	store    *output.Store
+	family   probe.Family
+	requests *requestServer // nil if there is none
+	done     chan struct{}
+	release  func() bool // stops watching the context
+	closing  sync.Once
 
-	lock       sync.Mutex
-	changed    chan struct{} // is closed at the next event; nil while nobody waits
-	current    *bash
-	shells     []*bash
-	jobs       []*Job // those that have been handed back and not closed
-	lastJob    int
-	background []*output.Log // of shells that are gone
-	used       bool          // it has been given a command
-	ended      bool
-	status     syscall.WaitStatus
-	closing    sync.Once
+	lock    sync.Mutex
+	changed chan struct{} // is closed at the next event; nil while nobody waits
+	shells  []*bash
+	current *bash         // the local shell that takes the next command
+	entered *bash         // the remote shell that does in its place, or nil
+	untold  *Succession   // is for the next command's result
+	oldLogs []*output.Log // the background output of shells that are gone
+
+	jobs     []*Job // in the order of their numbers
+	newest   int    // what $! is
+	statuses statuses
+	disowned []int // process groups
+
+	used   bool // it has been given a command
+	ended  bool
+	status syscall.WaitStatus
 }
 
 // Start starts the first shell. The session is closed when ctx ends.
@@ -106,8 +127,15 @@ func Start(ctx context.Context, config Config) (*Session, error) {
 	s := &Session{config: config, token: rand.Text()[:16], store: output.NewStore(TempFolders()...), done: make(chan struct{})}
 	s.lock.Lock()
 	defer s.lock.Unlock()
+	if config.Answer != nil {
+		s.serveRequests()
+	}
 	var err error
-	if s.current, err = s.startBash(config.Argv, config.Show == nil); err != nil {
+	s.current, err = s.startBash(startOptions{argv: config.Argv, attach: config.Show == nil})
+	if err != nil {
+		if s.requests != nil {
+			err = errors.Join(err, s.requests.Close())
+		}
 		s.store.Remove()
 		return nil, err
 	}
@@ -124,63 +152,100 @@ func TempFolders() []string {
 // Folders returns the private folders that the session may make. Close removes them.
 func (s *Session) Folders() []string { return s.store.Folders() }
 
-// Run starts a command. If the current shell is busy, it first waits for a successor to take over.
+// Run starts a command. If the current shell is busy or has left processes running, it first waits for a successor to take over.
 func (s *Session) Run(ctx context.Context, command string) (*Job, error) {
+	job := &Job{session: s, text: command}
+	work := &call{job: job, script: script.Read(command)}
+	job.work = work
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.used = true
-	s.tidy()
-	job := &Job{session: s, text: command}
-	if err := s.makeRoom(ctx, job); err != nil {
+	s.tidy(ctx)
+	var err error
+	if s.entered != nil {
+		err = s.checkRemote()
+	} else {
+		work.succession, err = s.makeRoom(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
-	job.start()
+	work.start(s.active())
 	return job, nil
 }
 
-// makeRoom sees to it that the current shell can take job.
-func (s *Session) makeRoom(ctx context.Context, job *Job) (err error) {
+// active returns the shell that takes the next command.
+func (s *Session) active() *bash { return cmp.Or(s.entered, s.current) }
+
+// tidy does what nobody waits for, before a command.
+func (s *Session) tidy(ctx context.Context) {
 	b := s.current
-	if b.Command() != nil {
-		// It may not have begun, be over but for its last output, or have started a shell by now.
-		b.job.awaitBegin()
-		s.event(b, func() { b.Tick() })
-		s.await(ctx, b, func() bool { return b.Command() == nil || !b.Settling() && !b.Greeting() })
+	if b.isBusy() && s.entered == nil {
+		// Its command may not have begun, be over but for its last output, or have started a shell by now.
+		b.job.work.takeInput()
+		s.update(b, func() { b.Tick() })
+		s.await(ctx, b, func() bool { return !b.isBusy() || !b.Settling() && !b.Greeting() })
 	}
+	s.refreshJobs(ctx)
+	for _, job := range s.jobs {
+		if job.saved {
+			job.work.log().Save() // the command may be about to read it
+		}
+	}
+	for _, b := range slices.Clone(s.shells) {
+		s.retire(b)
+	}
+}
+
+func (s *Session) checkRemote() error {
 	switch {
-	case s.ended:
-		return ErrEnded
-	case b.Dead():
-		job.takeover, err = s.succeed(ctx)
-	case b.Command() == nil:
-	case s.running() >= MaxJobs:
-		return ErrTooManyJobs
-	case !b.CanBeSucceeded():
+	case s.entered.Dead():
+		s.entered = nil
+		return ErrConnectionLost
+	case s.entered.isBusy():
 		return ErrBusy
-	default:
-		b.job.handBack()
-		job.takeover, err = s.succeed(ctx)
 	}
-	return err
+	return nil
+}
+
+// makeRoom sees to it that the current shell can take a command, and has its terminal to itself.
+func (s *Session) makeRoom(ctx context.Context) (succession *Succession, err error) {
+	switch b := s.current; {
+	case s.ended:
+		return nil, ErrEnded
+	case b.Dead():
+		succession, err = s.replaceShell(ctx)
+	case b.isBusy() && s.running() >= MaxJobs:
+		return nil, ErrTooManyJobs
+	case b.isBusy() && !b.CanBeSucceeded(), !b.isBusy() && b.Command() != nil:
+		return nil, ErrBusy
+	case b.isBusy():
+		b.job.handBack()
+		succession, err = s.replaceShell(ctx)
+	case b.table.hasLeftovers && b.Ready() && b.Top() != nil && b.CanBeSucceeded() && len(s.shells) < maxShells:
+		succession, _ = s.replaceShell(ctx) // failing that, the shell can go on itself
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.shareJobs(ctx)
+	if s.current.Command() != nil {
+		return nil, ErrBusy // its prompt hook has outlasted ctx
+	}
+	succession, s.untold = cmp.Or(succession, s.untold), nil
+	return succession, nil
 }
 
 func (s *Session) running() (n int) {
 	for _, b := range s.shells {
-		if b.job != nil && b.job.command.Ending == nil {
+		if b.isBusy() {
 			n++
 		}
 	}
 	return n
 }
 
-// Jobs returns the jobs that have been handed back and not closed, in order.
-func (s *Session) Jobs() []*Job {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	return slices.Clone(s.jobs)
-}
-
-// ReadBackground is as Job.Read, for what has been printed outside any command. Each shell has a view of its own.
+// ReadBackground is as Job.Read, for what has been printed outside any command or job. Each shell has a view of its own.
 func (s *Session) ReadBackground(room int, describe func(output.Omission) string) (views []output.View) {
 	s.lock.Lock()
 	shells := slices.Clone(s.shells)
@@ -190,14 +255,27 @@ func (s *Session) ReadBackground(room int, describe func(output.Omission) string
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
+	belongsToJob := func(log *output.Log) bool {
+		return slices.ContainsFunc(s.jobs, func(j *Job) bool { return j.group() != nil && j.shell.Background() == log })
+	}
+	logs := slices.Clone(s.oldLogs)
 	for _, b := range s.shells {
-		s.keepBackground(b.Background())
+		logs = append(logs, b.Background())
 	}
-	for _, log := range s.background {
-		views = append(views, log.Read(room/len(s.background), false, describe))
-		log.Close()
+	if s.entered != nil {
+		logs = append(logs, s.entered.Background())
 	}
-	s.background = nil
+	logs = slices.DeleteFunc(logs, func(log *output.Log) bool { return !log.Unread() || belongsToJob(log) })
+	for _, log := range logs {
+		views = append(views, log.Read(room/len(logs), false, describe))
+	}
+	s.oldLogs = slices.DeleteFunc(s.oldLogs, func(log *output.Log) bool {
+		isDone := !belongsToJob(log)
+		if isDone {
+			log.Close()
+		}
+		return isDone
+	})
 	return views
 }
 
@@ -211,16 +289,6 @@ func (s *Session) Fit(text string, room int, describe func(output.Omission) stri
 	return log.Read(room, false, describe)
 }
 
-func (s *Session) keepBackground(log *output.Log) {
-	switch {
-	case log == nil:
-	case log.Unread():
-		s.background = append(s.background, log)
-	default:
-		log.Close()
-	}
-}
-
 func (s *Session) newLog() *output.Log {
 	return output.NewLog(s.store, output.Options{Limit: s.config.MaxRead, MaxLines: s.config.MaxLines, Rows: s.config.Rows, Columns: s.config.Columns})
 }
@@ -229,9 +297,9 @@ func (s *Session) newLog() *output.Log {
 func (s *Session) History(ctx context.Context) histexpand.Shell {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	b := s.current
+	b := s.active()
 	s.await(ctx, b, func() bool {
-		s.event(b, b.Attach)
+		s.update(b, b.Attach)
 		return !b.Greeting() && !b.Releasing() || b.Dead() || b.Unanswered()
 	})
 	return b.History()
@@ -241,13 +309,25 @@ func (s *Session) History(ctx context.Context) histexpand.Shell {
 type Shell struct {
 	Folder string
 	Nested string // its name, if another has started it
+	// Entered is the number of the job that leads to it, if it is remote. Its folder is then unknown.
+	Entered int
 }
 
-// Shell returns the current one.
+// Shell returns the one that takes the next command.
 func (s *Session) Shell() Shell {
 	s.lock.Lock()
 	defer s.lock.Unlock()
+	if s.entered != nil {
+		return Shell{Entered: s.entered.via.number}
+	}
 	return Shell{Folder: probe.Folder(s.current.PID()), Nested: s.current.Nested()}
+}
+
+func (s *Session) end(status syscall.WaitStatus) {
+	if !s.ended {
+		s.ended, s.status = true, status
+		close(s.done)
+	}
 }
 
 // Done is closed when the current shell has ended as it was meant to: by a bare exit, with a program that took its place, or by a kill.

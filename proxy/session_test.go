@@ -4,29 +4,9 @@ import (
 	"errors"
 	"testing"
 
-	"dshell/arm"
 	"dshell/proxy/output"
 	"dshell/proxy/shell"
 )
-
-func TestClassify(t *testing.T) {
-	const ordinary, exit, set = "ordinary", "exit", "set"
-	for command, want := range map[string]string{
-		"exit": exit, " exit 3;\n": exit, "# done\nexit $?": exit, "builtin exit": exit, "logout": exit,
-		"exit; :": ordinary, "a || exit": ordinary, "(exit)": ordinary, "exit &": ordinary, "echo exit": ordinary, "exit 'open": ordinary, "exit && exit": ordinary,
-		"set -e": set, "set -eu\nset -o pipefail # why": set, "set -e && shopt -s nullglob": set, "set -e; ls": ordinary, "set -e | cat": ordinary, "offset=1": ordinary,
-	} {
-		got := ordinary
-		if kind, keepsOptions := classify(command); kind == arm.LastExit {
-			got = exit
-		} else if keepsOptions {
-			got = set
-		}
-		if got != want {
-			t.Errorf("%q is taken for %s", command, got)
-		}
-	}
-}
 
 func start(t *testing.T, config Config) *Session {
 	config.Argv = []string{"/bin/bash", "--noprofile", "--norc", "-i"}
@@ -45,7 +25,7 @@ func run(t *testing.T, s *Session, command string) (*Job, string) {
 		t.Fatal(err)
 	}
 	job.Wait(t.Context(), Until{})
-	return job, job.Read(999, func(output.Omission) string { return "" }).Text
+	return job, job.Read(999, false, func(output.Omission) string { return "" }).Text
 }
 
 func TestPanicEndsTheCallAndSparesTheSession(t *testing.T) {
@@ -53,7 +33,7 @@ func TestPanicEndsTheCallAndSparesTheSession(t *testing.T) {
 	s := start(t, Config{Fault: func(recovered any) { fault = recovered }})
 	run(t, s, "kept=yes")
 	job, _ := run(t, s, "read -p 'Go? '")
-	s.happen(job.shell, func() { panic("defect") })
+	s.handleEvent(job.shell, func() { panic("defect") })
 	if result := job.Wait(t.Context(), Until{}); result.State != Exited || result.Cause != shell.Unknown || fault != "defect" {
 		t.Errorf("got %+v after %v", result, fault)
 	}

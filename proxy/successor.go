@@ -3,33 +3,34 @@ package proxy
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"dshell/arm"
+	"dshell/proxy/inherit"
+	"dshell/proxy/inner"
 	"dshell/proxy/probe"
 	"dshell/proxy/shell"
 )
 
-// takeoverLimit bounds the wait for a successor. One whose prompt hook is slower than this takes the command when it can.
-const takeoverLimit = 20 * time.Second
+// successionLimit bounds the wait for a successor. One whose prompt hook is slower than this takes the command when it can.
+const successionLimit = 60 * time.Second
 
-// A Takeover tells how a successor has replaced a shell.
-type Takeover struct {
-	// Beside is the number of the job that the old shell goes on with, or 0 if it is dead.
-	Beside int
-	// Unresponsive says that dshell killed it.
-	Unresponsive bool
-	Carried      Carried
+// SuccessorArguments are those that a successor is started with, since the checkpoint has what start-up files would give.
+var SuccessorArguments = []string{"--noprofile", "--norc", "-i"}
+
+// A Succession tells how a successor has replaced a shell.
+type Succession struct {
+	// Beside says that the old shell goes on with its jobs. Else it is dead, and Unresponsive says that dshell has killed it.
+	Beside, Unresponsive bool
+	Carried              Carried
 	// Lost names the variables and functions that should have carried over and have not.
 	Lost        []string
 	FolderLost  bool
-	Descriptors []int // were open in the old shell
-	Redirected  bool  // its standard streams were, by exec
+	Descriptors []int // were open in the old shell, and are not now
+	Redirected  bool  // its standard streams were, by exec, and are not now
 }
 
 // Carried says which state a successor has.
@@ -38,119 +39,142 @@ type Carried int
 // The values of Carried.
 const (
 	Everything        Carried = iota
-	BeforeLastCommand         // and the present folder, if the old shell lives
+	UpToALoop                 // the call's changes from within a long loop on are missing
+	UpToAStep                 // the shell died with no last checkpoint, after one between two of the call's commands
+	BeforeLastCommand         // the shell died with no last checkpoint
 	Nothing
 )
 
-// A standIn is a successor's job that stands for a background job of an earlier shell.
-type standIn struct {
-	pid     int
-	real    arm.BackgroundJob
-	session int // the real one's
-}
-
-// succeed starts a successor to the current shell, and makes that the current one.
-func (s *Session) succeed(ctx context.Context) (*Takeover, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), takeoverLimit)
+// replaceShell starts a successor to the current shell, and makes that the current one.
+func (s *Session) replaceShell(ctx context.Context) (*Succession, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), successionLimit)
 	defer cancel()
 	old := s.current
-	checkpoint, options := old.Checkpoint()
-	takeover := describeTakeover(old, checkpoint)
-	argv := s.config.Argv
-	if checkpoint != nil {
-		argv = []string{argv[0], "--noprofile", "--norc", "-i"}
+	s.update(old, old.TakeRecords)
+	checkpoint, _ := old.Checkpoint()
+	if checkpoint == nil {
+		b, err := s.startBash(startOptions{argv: s.config.Argv, attach: true})
+		if err != nil {
+			return nil, err
+		}
+		s.succeedWith(b, nil)
+		return &Succession{Unresponsive: old.Death().Abandoned, Carried: Nothing}, nil
 	}
-	b, err := s.startBash(argv, true)
+	succession := describeSuccession(old, checkpoint)
+	files, streams := copyDescriptors(old, checkpoint, succession)
+	defer func() {
+		for _, file := range files {
+			_ = file.Close() // the successor has its own copy
+		}
+	}()
+	b, err := s.startBash(startOptions{argv: slices.Concat(s.config.Argv[:1], SuccessorArguments), files: files, heavy: old.Heavy(), attach: true})
 	if err != nil {
 		return nil, err
 	}
-	s.current = b
-	if checkpoint != nil {
-		inherited := old.handOverJobs(checkpoint, &s.family)
-		restore := &shell.Command{Text: checkpoint.Restore(s.config.Env, s.token), Log: s.newLog()}
-		defer restore.Log.Close()
-		s.event(b, func() { b.Run(restore) })
-		if !s.await(ctx, b, func() bool { return restore.Ending != nil }) || b.Dead() {
-			b.Abandon()
-			s.current = old
-			return nil, errors.New("the new shell did not start")
-		}
-		s.await(ctx, b, func() bool { return b.Ready() || b.Dead() })
-		b.SetOptions(options)
-		shared := probe.Descriptors(b.pid) // both have them from dshell
-		takeover.Descriptors = slices.DeleteFunc(takeover.Descriptors, func(fd int) bool { return slices.Contains(shared, fd) })
-		if restored, _ := b.Checkpoint(); restored != nil {
-			takeover.Lost, takeover.FolderLost = checkpoint.MissingFrom(restored), restored.Folder != checkpoint.Folder
-			b.takeOverJobs(inherited, restored)
+	var options arm.Options
+	if s.await(ctx, old, func() bool { return old.Thaw() || probe.LifeOf(old.Frozen(), old.pid) == probe.Ended }) && !old.Thaw() {
+		succession.Carried = Nothing
+	}
+	checkpoint, options = old.Checkpoint()
+	if folder := probe.Folder(old.pid); !old.Dead() && folder != "" && !sameFile(folder, checkpoint.Folder) {
+		checkpoint.Folder = folder // a function or a sourced file has changed it
+	}
+	restore := &shell.Command{Text: checkpoint.Restore(s.config.Env, s.token, streams), Kind: arm.Chore, Plan: arm.Plan{Changes: true}, Log: s.newLog()}
+	defer restore.Log.Close()
+	b.chore = restore
+	s.update(b, func() { b.Run(restore) })
+	if !s.await(ctx, b, func() bool { return restore.Ending != nil }) || b.Dead() {
+		b.retirement = &retirement{}
+		b.Abandon()
+		return nil, errors.New("the new shell did not start")
+	}
+	s.await(ctx, b, b.isSettled)
+	b.SetOptions(options)
+	if restored, _ := b.Checkpoint(); restored != nil {
+		succession.FolderLost = restored.Folder != checkpoint.Folder
+		if !b.Heavy() {
+			succession.Lost = checkpoint.MissingFrom(restored)
 		}
 	}
-	s.retire(old)
-	return takeover, nil
+	s.succeedWith(b, slices.Collect(maps.Keys(files)))
+	return succession, nil
 }
 
-// describeTakeover also moves the checkpoint to the folder that a busy shell is in now.
-func describeTakeover(old *bash, checkpoint *arm.Checkpoint) *Takeover {
+// succeedWith makes b the current shell. The old one is to close the given descriptors.
+func (s *Session) succeedWith(b *bash, descriptors []int) {
+	old := s.current
+	s.current, old.retirement = b, &retirement{cleansUp: old.isBusy(), descriptors: descriptors}
+	s.update(old, old.DropCheckpoint)
+}
+
+func describeSuccession(old *bash, checkpoint *arm.Checkpoint) *Succession {
 	death := old.Death()
-	t := &Takeover{Unresponsive: death.Abandoned, Carried: BeforeLastCommand, Descriptors: death.Descriptors}
+	succession := &Succession{Beside: !old.Dead(), Unresponsive: death.Abandoned}
 	switch {
-	case checkpoint == nil:
-		t.Carried = Nothing
-		return t
-	case !old.Dead():
-		t.Beside = old.job.number
-		t.Descriptors = slices.DeleteFunc(probe.Descriptors(old.pid), arm.KeepsStreams)
-		if folder := probe.Folder(old.pid); folder != "" && !sameFile(folder, checkpoint.Folder) {
-			checkpoint.Folder = folder
-		}
-	case death.StateKept:
-		t.Carried = Everything
+	case checkpoint.Moment == arm.InLoop:
+		succession.Carried = UpToALoop
+	case !old.Dead() || death.StateKept:
+	case checkpoint.Moment == arm.AtStep:
+		succession.Carried = UpToAStep
+	default:
+		succession.Carried = BeforeLastCommand
 	}
-	t.Redirected = checkpoint.Redirected
-	return t
+	return succession
+}
+
+// copyDescriptors returns the files that a successor is to start with, and the descriptors among them that are to
+// be its standard streams. It notes in succession what it cannot copy.
+func copyDescriptors(old *bash, checkpoint *arm.Checkpoint, succession *Succession) (files map[int]*os.File, streams [3]int) {
+	holder := old.pid
+	if old.Dead() {
+		holder = old.Frozen()
+	}
+	files = map[int]*os.File{}
+	inheritable, fromOutside := probe.Descriptors(holder), probe.Descriptors(os.Getpid())
+	for _, fd := range checkpoint.Descriptors {
+		stream := slices.Index(checkpoint.Streams[:], fd)
+		isUsers := slices.Contains(inheritable, fd) && fd != arm.ErrorsDescriptor && !slices.Contains(arm.StreamDescriptors, fd)
+		isCoprocess := fd >= 40 && fd < 64 && !slices.Contains(arm.StreamDescriptors, fd) // bash keeps those from programs
+		if fd <= 2 || stream < 0 && !isUsers && !isCoprocess {
+			continue
+		}
+		file, err := copyDescriptor(holder, fd)
+		switch {
+		case err == nil && inner.Holds(old.streams, file):
+			if stream < 0 {
+				files[fd] = nil
+			}
+		case err == nil && (stream <= 0 || !isPipe(file)):
+			files[fd] = file
+			if stream >= 0 {
+				streams[stream] = fd
+			}
+			continue
+		case stream >= 0:
+			// Output that passes through a process would come out on the old shell's terminal.
+			succession.Redirected = true
+		case !slices.Contains(fromOutside, fd):
+			succession.Descriptors = append(succession.Descriptors, fd)
+		}
+		_ = file.Close()
+	}
+	return files, streams
+}
+
+func copyDescriptor(pid, fd int) (*os.File, error) {
+	if portable {
+		return nil, errors.ErrUnsupported
+	}
+	return inherit.Descriptor(pid, fd)
+}
+
+func isPipe(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 func sameFile(a, b string) bool {
 	first, errFirst := os.Stat(a)
 	second, errSecond := os.Stat(b)
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
-// handOverJobs leaves in the checkpoint the background jobs that still run, with the real ones in place of b's stand-ins.
-func (b *bash) handOverJobs(checkpoint *arm.Checkpoint, family *probe.Family) (inherited []standIn) {
-	jobs := checkpoint.Jobs
-	checkpoint.Jobs = nil
-	for _, job := range jobs {
-		next := standIn{real: job, session: b.pid}
-		if i := slices.IndexFunc(b.standIns, func(old standIn) bool { return old.pid == job.PID }); i >= 0 {
-			next = b.standIns[i]
-			next.real.Number = job.Number
-			_ = family.Signal(-job.PID, syscall.SIGKILL)
-		}
-		if family.Signal(-next.real.PID, 0) == nil || family.Signal(next.real.PID, 0) == nil {
-			inherited, checkpoint.Jobs = append(inherited, next), append(checkpoint.Jobs, next.real)
-		}
-	}
-	b.standIns = nil
-	return inherited
-}
-
-// takeOverJobs learns the stand-ins' ids, which have the real jobs' order.
-func (b *bash) takeOverJobs(inherited []standIn, restored *arm.Checkpoint) {
-	for _, job := range restored.Jobs {
-		if i := slices.IndexFunc(inherited, func(next standIn) bool { return next.real.PID == job.StandsFor() }); i >= 0 {
-			inherited[i].pid = job.PID
-			b.standIns = append(b.standIns, inherited[i])
-		}
-	}
-}
-
-// passOnKills kills each job whose stand-in is gone, since KILL is the one signal that a stand-in cannot pass on.
-func (b *bash) passOnKills(family *probe.Family) {
-	b.standIns = slices.DeleteFunc(b.standIns, func(job standIn) bool {
-		gone := family.Signal(job.pid, 0) != nil
-		if session, _ := unix.Getsid(job.real.PID); gone && session == job.session && family.Signal(-job.real.PID, syscall.SIGKILL) != nil {
-			_ = family.Signal(job.real.PID, syscall.SIGKILL)
-		}
-		return gone
-	})
 }

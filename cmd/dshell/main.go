@@ -11,6 +11,7 @@ import (
 
 	"dshell/internal/printable"
 	"dshell/proxy/keeper"
+	"dshell/proxy/request"
 )
 
 const usage = `Example:
@@ -73,6 +74,9 @@ var subcommands = map[string]subcommand{
 }
 
 func main() {
+	if os.Getenv(request.Variable) != "" {
+		os.Exit(request.Main())
+	}
 	if os.Getenv(keeper.Variable) != "" {
 		keeper.Main()
 		return

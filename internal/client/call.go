@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"dshell/markers"
 	"dshell/proxy/probe"
 	"dshell/wrapper"
@@ -47,6 +49,10 @@ func (s *Session) Call(command string) Result { return s.Await(s.Send(command)) 
 // Send types a call's line, and does not wait.
 func (s *Session) Send(command string) wrapper.Call {
 	call := wrapper.New(command, strings.ToLower(rand.Text()))
+	// The harness, too, does not look at what has come between two calls.
+	for n := len(s.buffer); n == len(s.buffer); {
+		n, _ = unix.Read(s.fd, s.buffer)
+	}
 	s.output = s.output[:0]
 	s.Type(call.Line() + "\r")
 	return call

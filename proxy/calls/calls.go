@@ -2,12 +2,13 @@
 // out the dshell_* calls, and words the results. Both front ends use it.
 //
 // dshell's own words start a line with "dshell: " and give the next step. They are few, since the
-// model pays for each. All of them are in notes.go.
+// model pays for each. They are in notes.go, jobnotes.go and omissions.go.
 package calls
 
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"dshell/internal/check"
@@ -17,8 +18,10 @@ import (
 )
 
 const (
-	statusRefused     = 125
-	statusInterrupted = 130
+	statusStillRunning = 124 // as from timeout(1)
+	statusRefused      = 125
+	statusNotFound     = 127
+	statusInterrupted  = 130
 	// interruptGrace is how long a command may take to end after its call is cancelled, before it is left as a job.
 	interruptGrace = time.Second
 	// unbounded stands in for a MaxOutput of 0. It is all that the harness keeps.
@@ -49,10 +52,11 @@ type Handler struct {
 	options Options
 	record  func(findings.Record)
 
-	calls    int
-	lastFed  int         // the same, less those that were only waited for
-	lastJob  int         // the last to be handed back
-	statuses map[int]int // of jobs whose end has been told
+	memory memory
+
+	calls       int
+	heldBack    string // the command that the last call has held back, if any
+	undelivered string // other jobs' output that a cancelled call had read
 }
 
 // A Request is one tool call.
@@ -78,8 +82,14 @@ type call struct {
 	deadline  time.Time // zero for none
 	cancelled bool      // so the reply may go unread
 
+	wasHeldBack string // by the call before
+
 	step        step // the dshell_* call that is being carried out, if any
-	callFollows bool // that is input, and another call comes next
+	callFollows bool // another comes after it
+
+	// These are for a request from a command in a shell; see Handler.answer.
+	inShell bool
+	caller  *proxy.Job
 }
 
 // Do gives answer the reply to a request, whatever happens. If ctx ends first, a command that the request has started is interrupted.
@@ -90,16 +100,36 @@ func (h *Handler) Do(ctx context.Context, request Request, answer func(Reply)) {
 	if yieldAfter := cmp.Or(request.YieldAfter, h.options.YieldAfter); yieldAfter > 0 {
 		c.deadline = c.record.Time.Add(yieldAfter)
 	}
+	c.wasHeldBack, h.heldBack = h.heldBack, ""
+	c.tellUndelivered()
 	c.dispatch(ctx, request)
+	h.memory.use(func() {
+		if ctx.Err() != nil {
+			h.undelivered = h.memory.open.jobsText.String()
+		}
+		h.memory.open = openCall{}
+	})
 	c.Text = c.text.String()
 	answer(c.Reply)
 
 	if c.State == proxy.Exited && !c.SessionOver {
 		c.record.EndMarker, c.record.Status = true, &c.Status
 	}
-	c.record.Folder, c.record.Job, c.record.Jobs = h.session.Shell().Folder, c.Job, len(h.session.Jobs())
+	c.record.Folder, c.record.Job, c.record.Jobs = h.session.Shell().Folder, c.Job, h.session.JobCount()
 	c.record.End(c.outcome(), time.Now())
 	h.record(c.record)
+}
+
+// tellUndelivered adds the output that the last call had taken from jobs when it was cancelled.
+func (c *call) tellUndelivered() {
+	if strings.TrimSpace(c.undelivered) != "" {
+		c.note(undeliveredNote)
+		view := c.session.Fit(c.undelivered, c.room/endedJobsShare, describe)
+		c.output(view)
+		c.memory.read(nil, view.Text, false)
+		c.foreign = true
+	}
+	c.undelivered = ""
 }
 
 func (c *call) outcome() findings.Outcome {
@@ -142,7 +172,8 @@ func (c *call) dispatch(ctx context.Context, request Request) {
 		c.check(ctx, rest)
 	default:
 		var more bool
-		if request.Call.Command, more = c.control(ctx, command); more {
+		request.Call.Command, more = c.carryOutLeading(ctx, command)
+		if more {
 			c.run(ctx, request.Call)
 		}
 	}

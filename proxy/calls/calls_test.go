@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,10 +9,19 @@ import (
 	"dshell/internal/findings"
 	"dshell/proxy"
 	"dshell/proxy/keeper"
+	"dshell/proxy/output"
 	"dshell/wrapper"
 )
 
-func TestParseCall(t *testing.T) {
+func firstStep(command string) (step, error) {
+	calls, _ := leadingCalls(command)
+	if len(calls) == 0 {
+		return step{}, errors.New("bash runs it")
+	}
+	return parseStep(calls[0].words, calls[0].firstIsQuoted)
+}
+
+func TestParseStep(t *testing.T) {
 	for command, want := range map[string]string{
 		`dshell_input a\ b "c\"" $'\t' ''`:        `0 "a b c\" \t " <nil> 0s`,
 		"dshell_input --job 2 --job":              `2 "--job" <nil> 0s`,
@@ -19,53 +29,76 @@ func TestParseCall(t *testing.T) {
 		"dshell_wait 1.5 --until='a|b' --job=3":   `3 "" a|b 1.5s`,
 		"  # wait\ndshell_wait 2m 2>&1\r\n":       `0 "" <nil> 2m0s`,
 		"dshell_stop --job 1\nif this is no bash": `1 "" <nil> 0s`,
+		"dshell_stop 2":                           `2 "" <nil> 0s`,
+		"dshell_wait %2 5":                        `2 "" <nil> 5s`,
 	} {
-		s, err := parseCall(command)
-		if got := fmt.Sprintf("%d %q %v %v", s.job, s.text(), s.until, s.limit); got != want || err != nil || !startsWithCall(command) {
+		s, err := firstStep(command)
+		if got := fmt.Sprintf("%d %q %v %v", s.job, s.text(), s.until, s.limit); got != want || err != nil {
 			t.Errorf("%q: got %s, %v", command, got, err)
 		}
 	}
 	for _, command := range []string{
-		"dshell_input $a", "dshell_input 'a", "dshell_jobs | cat", "dshell_wait >f", "dshell_wait &", "dshell_wait -1", "dshell_wait 1 2", "dshell_wait --until",
-		"dshell_stop --job", "dshell_stop --job 0", "dshell_stop 1", "dshell_keys", "dshell_jobs all", "dshell_eof () { :; }",
+		"dshell_wait -1", "dshell_wait 1 2", "dshell_wait --until", "dshell_stop --job", "dshell_stop --job 0", "dshell_stop 1 2", "dshell_keys", "dshell_jobs all",
 	} {
-		if _, err := parseCall(command); err == nil {
+		if _, err := firstStep(command); err == nil {
 			t.Errorf("%q is accepted", command)
 		}
 	}
 }
 
-func TestWhatFollowsACall(t *testing.T) {
-	for command, want := range map[string][2]string{
-		"dshell_stop":                  {"", ""},
-		"dshell_stop; # no more":       {"", ""},
-		"dshell_stop; a\nb":            {"a\nb", "a\nb"},
-		"dshell_wait && a; b":          {"a; b", "b"},
-		"dshell_wait &&\n a || b && c": {"a || b && c", "b && c"},
+func TestLeadingCalls(t *testing.T) {
+	for command, want := range map[string]string{
+		"dshell_stop; # no more": "1 true", "dshell_input a && dshell_wait\ndshell_stop": "3 true", "dshell_wait || a; dshell_stop": "1 false",
+		"dshell_input $a": "0 false", "dshell_input 'a": "0 false", "dshell_jobs | cat": "0 false", "dshell_wait >f": "0 false", "dshell_wait 2>f": "0 false",
+		"dshell_wait && a &": "0 false", "dshell_eof () { :; }": "0 false", "a; dshell_stop": "0 false", "dshell_other": "0 false",
 	} {
-		s, err := parseCall(command)
-		if got := [2]string{s.next(command, true), s.next(command, false)}; got != want || err != nil {
-			t.Errorf("%q: got %q, %v", command, got, err)
+		if calls, isAll := leadingCalls(command); fmt.Sprint(len(calls), isAll) != want {
+			t.Errorf("%q: got %v, %v", command, calls, isAll)
 		}
 	}
 }
 
-func FuzzParseCall(f *testing.F) {
+func FuzzLeadingCalls(f *testing.F) {
 	f.Add("dshell_wait --job 1 --until a 2 && cat <<E\nb\nE\nc")
+	f.Add("dshell_jobs\ndshell_stop 2>&1 || dshell_eof")
 	f.Fuzz(func(t *testing.T, command string) {
-		if !startsWithCall(command) {
-			return
-		}
-		if s, err := parseCall(command); err == nil && max(len(s.next(command, true)), len(s.next(command, false))) >= len(command) {
-			t.Errorf("%q would never end", command)
+		calls, _ := leadingCalls(command)
+		end := 0
+		for _, call := range calls {
+			if call.start < end || call.end > len(command) || call.end <= call.start {
+				t.Fatalf("%q: got %v", command, calls)
+			}
+			end = call.end
+			_, _ = parseStep(call.words, call.firstIsQuoted)
 		}
 	})
+}
+
+func TestChattyNewsIsThinnedOut(t *testing.T) {
+	var memory newsMemory
+	var told []int
+	for call := 1; call <= 20; call++ {
+		line := fmt.Sprint("GET /page ", call)
+		if call == 11 || call == 12 {
+			line = "SyntaxError in line " + line
+		}
+		if lines := memory.admit(output.News{Lines: 1, Last: []string{line}}); lines > 0 {
+			told = append(told, call, lines)
+		}
+	}
+	if got := fmt.Sprint(told); got != "[1 1 2 1 8 6 11 3 16 5]" {
+		t.Errorf("got %s", got)
+	}
+	if memory.admit(output.News{}); memory.admit(output.News{Lines: 1}) != 5 {
+		t.Error("news after a quiet call was not told")
+	}
 }
 
 func TestKeyBytes(t *testing.T) {
 	for word, want := range map[string]string{
 		"Enter": "\r", "C-c": "\x03", "C-C": "\x03", "C-Space": "\x00", "C-?": "\x7f", "M-Enter": "\x1b\r", "C-M-a": "\x1b\x01", "S-Tab": "\x1b[Z",
 		"S-Left": "\x1b[1;2D", "PageDown": "\x1b[6~", "y": "y", "enter": "enter", "C-section": "C-section", "é": "é", "": "",
+		"Ctrl-C": "\x03", "ctrl+d": "\x04", "^C": "\x03", "^[": "\x1b", "Alt-x": "\x1bx", "Esc": "\x1b", "^": "^", "^1": "^1", "^foo": "^foo", "c-a": "c-a",
 	} {
 		if got := keyBytes(word, false); got != want {
 			t.Errorf("%q: got %q", word, got)

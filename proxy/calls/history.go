@@ -2,6 +2,7 @@ package calls
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"dshell/histexpand"
@@ -18,11 +19,8 @@ func (c *call) judge(ctx context.Context, line wrapper.Call) (result check.Resul
 			result = check.Result{Verdict: histexpand.Verdict{Fate: histexpand.Intact}}
 		}
 	}()
-	if !c.deadline.IsZero() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, c.deadline)
-		defer cancel()
-	}
+	ctx, cancel := c.withDeadline(ctx, 0)
+	defer cancel()
 	history := c.session.History(ctx)
 	if line.Start == "" {
 		history.Enabled, line = false, check.Sample(line.Command) // no line was typed
@@ -42,7 +40,14 @@ func (c *call) check(ctx context.Context, command string) {
 	result := c.judge(ctx, line)
 	c.record.Hazards = nil // nothing was at stake
 	c.output(c.session.Fit(result.Explain(line), c.roomBefore(nil), describe))
-	if c.exit(0); result.Refused {
+	c.exit(0)
+	if result.Refused {
 		c.Status = 1
 	}
+}
+
+// cutCheck returns what follows histexpand_check and the next character, if that is command's first word.
+func cutCheck(command string) (rest string, found bool) {
+	rest, found = strings.CutPrefix(strings.TrimLeft(command, blanks), callCheck)
+	return rest[min(1, len(rest)):], found && (rest == "" || strings.Contains(blanks+";&|<>", rest[:1]))
 }

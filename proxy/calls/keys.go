@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -25,14 +26,30 @@ const (
 	control
 )
 
-var modifierPrefixes = map[string]int{"S-": shift, "M-": meta, "C-": control}
+// modifierPrefixes are tmux's, and those that people write. They are matched in any case.
+var modifierPrefixes = map[string]int{
+	"s-": shift, "m-": meta, "c-": control, "^": control,
+	"shift-": shift, "shift+": shift, "alt-": meta, "alt+": meta, "meta-": meta, "ctrl-": control, "ctrl+": control, "control-": control, "control+": control,
+}
+
+// otherNames are usual names of keys that tmux lacks.
+var otherNames = map[string]string{"Esc": "Escape", "Return": "Enter", "Backspace": "BSpace", "Del": "Delete"}
+
+// cutModifiers returns the name of a key without its modifiers.
+func cutModifiers(word string) (name string, modifiers int) {
+	for prefix, modifier := range modifierPrefixes {
+		isTmuxForm := len(prefix) == 2 // where case matters, so that "c-a" is text
+		if len(word) > len(prefix) && strings.EqualFold(word[:len(prefix)], prefix) && (!isTmuxForm || word[0] < 'a') {
+			name, modifiers = cutModifiers(word[len(prefix):])
+			return name, modifiers | modifier
+		}
+	}
+	return cmp.Or(otherNames[word], word), 0
+}
 
 // keyBytes returns what a terminal sends for the key that word names, or else word itself.
 func keyBytes(word string, applicationKeys bool) string {
-	name, modifiers := word, 0
-	for len(name) > 2 && modifierPrefixes[name[:2]] != 0 {
-		name, modifiers = name[2:], modifiers|modifierPrefixes[name[:2]]
-	}
+	name, modifiers := cutModifiers(word)
 	switch final, number := cursorKeys[name], tildeKeys[name]; {
 	case final != 0 && modifiers != 0:
 		return fmt.Sprintf("\x1b[1;%d%c", 1+modifiers, final)
@@ -49,7 +66,9 @@ func keyBytes(word string, applicationKeys bool) string {
 	}
 	key, named := plainKeys[name]
 	if !named {
-		if key = name; len(name) > 1 {
+		key = name
+		// A caret before anything but a letter or the like, as in ^1, is text.
+		if len(name) > 1 || len(name) == 1 && word[0] == '^' && name[0] < '?' {
 			return word
 		}
 	}

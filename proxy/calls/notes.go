@@ -1,14 +1,14 @@
 package calls
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
 
 	"dshell/internal/printable"
 	"dshell/proxy"
+	"dshell/proxy/script"
 	"dshell/proxy/shell"
 	"dshell/wrapper"
 )
@@ -25,10 +25,10 @@ const (
 	cancelledNote   = "the wait was cancelled. Send dshell_wait for the job's output."
 	emptyCheckNote  = "histexpand_check needs a command after it, unquoted."
 	faultNote       = "a fault in dshell ended this call, and the command may have run. dshell_jobs shows whether it still does."
-	misplacedNote   = "a dshell_* call works only at the start of a command."
-	noJobsNote      = "no job is running. `jobs` lists those started with &."
+	misplacedNote   = "in an entered shell, a dshell_* call works only at the start of a command, and expands nothing."
+	noJobsNote      = "no job is running."
 	noInputNote     = "the job had already ended, so it got no input."
-	notBegunNote    = "the command has not begun yet. Send dshell_wait."
+	undeliveredNote = "jobs had printed this for the call that was cancelled:"
 	unstoppableNote = "it does not stop, even for SIGKILL."
 	noTerminalNote  = "There is no terminal in this sandbox, so it sees a pipe and may act differently: if it should not read, " +
 		"stop it and name a file or folder. The operator can give you a terminal with `dshell setup`, which runs `dshell lend`."
@@ -48,143 +48,21 @@ func malformedNote(err error) string {
 	return "nothing was done, because " + printable.Line(err.Error()) + "."
 }
 
-func notRunNote(err error, nested string) string {
+func notRunNote(err error, shell proxy.Shell) string {
+	const whileBusy = " is busy with a job, and another shell would not be the same. Send dshell_input, dshell_wait or dshell_stop; there, start a server with &."
 	switch {
+	case errors.Is(err, proxy.ErrConnectionLost):
+		return "nothing was run, because the entered shell is gone. The next calls run in the local shell; send this one again only if it is meant for there."
+	case errors.Is(err, proxy.ErrBusy) && shell.Entered != 0:
+		return "nothing was run, because the entered shell" + whileBusy + " dshell_leave returns to the local shell."
 	case errors.Is(err, proxy.ErrTooManyJobs):
 		return fmt.Sprintf("nothing was run, because %d jobs are running. See dshell_jobs, and end one with dshell_stop --job N.", proxy.MaxJobs)
-	case errors.Is(err, proxy.ErrBusy) && nested != "":
-		return "nothing was run, because the nested " + printable.Line(nested) + " is busy with a job, and another shell would not be the same. " +
-			"Send dshell_input, dshell_wait or dshell_stop; there, start a server with &."
+	case errors.Is(err, proxy.ErrBusy) && shell.Nested != "":
+		return "nothing was run, because the nested " + printable.Line(shell.Nested) + whileBusy
 	case errors.Is(err, proxy.ErrBusy):
 		return "nothing was run, because this shell is busy with a job, and its state cannot be copied. Send dshell_input, dshell_wait or dshell_stop."
 	}
 	return "nothing was run, because no new shell could be had (" + printable.Line(err.Error()) + "). Send it again, or first stop a job."
-}
-
-// handBackNote words a job that runs on. Only its first note lists the calls.
-func handBackNote(number int, result proxy.Result, first bool, age time.Duration) string {
-	subject := "job " + strconv.Itoa(number)
-	if first && result.Program != "" {
-		subject += " (" + printable.Line(result.Program) + ")"
-	}
-	var note, calls string
-	switch result.State {
-	case proxy.NeedsInput:
-		if note = subject + " is waiting for input."; !result.Sure {
-			note = subject + " seems to be waiting for input."
-		}
-		calls = "dshell_input 'TEXT' (adds Enter), dshell_keys KEY..., dshell_eof, dshell_wait or dshell_stop."
-		if result.Keys && !first {
-			note = strings.TrimSuffix(note, ".") + "; dshell_keys also works."
-		}
-		if result.NoTerminal && first {
-			note += " " + noTerminalNote
-		}
-	case proxy.Serving:
-		note, calls = subject+" is "+activity(result)+".", "dshell_wait [--until REGEX] [SECONDS] for new output, or dshell_stop."
-	default:
-		note = fmt.Sprintf("%s is still running after %s.", subject, rounded(age))
-		calls = "dshell_wait [--until REGEX] [SECONDS], dshell_input 'TEXT', dshell_keys KEY... or dshell_stop."
-	}
-	switch {
-	case result.Stopped && result.State == proxy.NeedsInput:
-		return subject + " is stopped for using the terminal from the background, where no input reaches it. Send dshell_stop."
-	case first && result.Blocks:
-		return note + " Send " + calls
-	case first:
-		return note + " Other commands run beside it. For the job, send " + calls
-	}
-	return note
-}
-
-func matchNote(awaited, matched bool) string {
-	switch {
-	case matched:
-		return " A line has matched."
-	case awaited:
-		return " No line has matched."
-	}
-	return ""
-}
-
-func activity(result proxy.Result) string {
-	switch {
-	case len(result.Ports) == 1:
-		return "listening on port " + numbers(result.Ports)
-	case len(result.Ports) > 1:
-		return "listening on ports " + numbers(result.Ports)
-	case result.State == proxy.Serving:
-		return "watching for changes"
-	}
-	return ""
-}
-
-func numbers(list []int) string {
-	const most = 12
-	text := strings.Trim(strings.ReplaceAll(fmt.Sprint(list[:min(len(list), most)]), " ", ", "), "[]")
-	if len(list) > most {
-		text += "…"
-	}
-	return text
-}
-
-func rounded(age time.Duration) time.Duration {
-	if age < 10*time.Second {
-		return age.Round(100 * time.Millisecond)
-	}
-	return age.Round(time.Second)
-}
-
-// excerpt returns the start of a command, on one line.
-func excerpt(command string, length int) string {
-	text := []rune(strings.Join(strings.Fields(command), " "))
-	if len(text) > length {
-		text = append(text[:length], '…')
-	}
-	return printable.Line(string(text))
-}
-
-func jobLine(info proxy.Info, result proxy.Result, saved string) string {
-	line := fmt.Sprintf("job %d: %s | %s | %s", info.Number, excerpt(info.Command, 80), result.State, rounded(info.Age))
-	if len(result.Ports) > 0 {
-		line += " | " + activity(result)
-	}
-	if saved != "" {
-		line += " | output in " + printable.Line(saved)
-	}
-	return line
-}
-
-func jobEndedNote(info proxy.Info, result proxy.Result, hasOutput bool) string {
-	note := fmt.Sprintf("job %d (%s) has ended, with status %d.", info.Number, excerpt(info.Command, 30), result.Status)
-	switch {
-	case result.Cause >= shell.Unknown:
-		note = fmt.Sprintf("job %d (%s) was lost with its shell.", info.Number, excerpt(info.Command, 30))
-	case result.StartedShell != "":
-		note = fmt.Sprintf("job %d has started a shell.", info.Number)
-	}
-	if hasOutput {
-		note += " Its last output:"
-	}
-	return note
-}
-
-func jobStatusNote(number, status int) string {
-	return fmt.Sprintf("job %d has ended, with status %d.", number, status)
-}
-
-func noSuchJobNote(number, status int, ended, named bool, running []int) string {
-	note := "nothing is running."
-	switch {
-	case ended && (named || len(running) > 0):
-		note = jobStatusNote(number, status)
-	case named:
-		note = fmt.Sprintf("there is no job %d.", number)
-	}
-	if len(running) > 0 {
-		return note + " Still running, for --job N: " + numbers(running) + "."
-	}
-	return note + " Send an ordinary command."
 }
 
 // endNotes words how a command has ended, where its status does not say it all.
@@ -195,16 +73,19 @@ func endNotes(result proxy.Result, command string) []string {
 		sentences = append(sentences, "errexit stopped the command here.")
 	case shell.Unknown:
 		sentences = append(sentences, "the command's status is not known.")
+	case shell.Unreaped:
+		sentences = append(sentences, "the job has ended, but its status is not known.")
 	case shell.NotRun:
 		sentences = append(sentences, "nothing was run, because the shell had just ended. Send the command again if it suits the next.")
 	case shell.NotAShell:
 		sentences = append(sentences, "nothing was run, because the shell does not answer. Check its start-up files.")
 	case shell.Finished, shell.Exit:
 	}
-	if result.Malformed && hasHereDocumentInSubstitution(command) {
+	if result.Malformed && script.HasHereDocumentInSubstitution(command) {
 		sentences = append(sentences, hereDocumentNote)
 	}
-	if sentences = append(sentences, shellNotes(result)...); len(sentences) == 0 {
+	sentences = append(sentences, shellNotes(result)...)
+	if len(sentences) == 0 {
 		return nil
 	}
 	for i, sentence := range sentences[1:] {
@@ -221,45 +102,76 @@ func shellNotes(result proxy.Result) (notes []string) {
 	if result.StartedShell != "" {
 		notes = append(notes, "the next calls go to this "+printable.Line(result.StartedShell)+", until `exit`.")
 	}
-	if result.Successor != nil {
-		notes = append(notes, takeoverNote(result.Successor, false))
+	switch {
+	case result.ConnectionLost:
+		notes = append(notes, fmt.Sprintf("the entered shell of job %d has ended or lost its connection, and the status is the job's. Send dshell_leave to go on locally.", result.Left))
+	case result.Left != 0:
+		notes = append(notes, fmt.Sprintf("the entered shell of job %d has ended, so the next calls go to the shell that started that job.", result.Left))
+	case result.Successor != nil:
+		notes = append(notes, successionNote(result.Successor, false))
 	}
 	return notes
 }
 
-// takeoverNote words a successor that has taken over before the call's command, or after it.
-func takeoverNote(t *proxy.Takeover, before bool) string {
+// successionNote words a successor that has taken over before the call's command, or after it.
+// One that stands beside a job needs no words, unless it lacks something.
+func successionNote(s *proxy.Succession, before bool) string {
+	if s == nil {
+		return ""
+	}
+	lost := s.Lost[:min(len(s.Lost), 8):min(len(s.Lost), 8)]
+	if more := len(s.Lost) - len(lost); more > 0 {
+		lost = append(lost, fmt.Sprint(more, " more"))
+	}
+	if s.Carried == proxy.UpToALoop {
+		lost = append(lost, "the variables that a long loop has set")
+	}
+	if s.FolderLost {
+		lost = append(lost, "the folder, which is gone")
+	}
+	if s.Redirected {
+		lost = append(lost, "redirections made with exec")
+	}
+	if len(s.Descriptors) > 0 {
+		lost = append(lost, "open descriptors ("+numbers(s.Descriptors)+")")
+	}
 	note := "the shell exited"
-	if t.Unresponsive {
+	if s.Unresponsive {
 		note = "the shell stopped answering"
+	} else if s.Beside {
+		note = "a job has the last shell"
 	}
 	switch {
-	case t.Beside != 0:
-		note = fmt.Sprintf("job %d goes on beside this new shell, which has its folder and the state from before its call.", t.Beside)
-	case t.Carried == proxy.Everything:
-		note += ", and a new one has its state."
-	case t.Carried == proxy.Nothing:
+	case s.Carried == proxy.Nothing:
 		note += ", and a new one starts afresh: its folder, variables and functions are lost."
+	case s.Beside && len(lost) == 0:
+		return ""
+	case s.Carried == proxy.UpToAStep:
+		note += ", and a new one has its state as of the last program that it started."
+	case s.Carried != proxy.BeforeLastCommand:
+		note += ", and a new one has its state."
 	case before:
 		note += ". This new one has the state from before the last command, whose changes to folder and variables are lost."
 	default:
 		note += ". A new one has the state from before this command, whose changes to folder and variables are lost."
 	}
-	lost := t.Lost[:min(len(t.Lost), 8):min(len(t.Lost), 8)]
-	if more := len(t.Lost) - len(lost); more > 0 {
-		lost = append(lost, fmt.Sprint(more, " more"))
-	}
-	if t.FolderLost {
-		lost = append(lost, "the folder, which is gone")
-	}
-	if t.Redirected {
-		lost = append(lost, "redirections made with exec")
-	}
-	if len(t.Descriptors) > 0 {
-		lost = append(lost, "open descriptors ("+numbers(t.Descriptors)+")")
-	}
 	if len(lost) > 0 {
 		note += " Not carried over: " + printable.Line(strings.Join(lost, ", ")) + "."
 	}
 	return note
+}
+
+// failureNotes words the failures that a call's pipelines have hidden, in one note at most. Printed is its output.
+func failureNotes(failures []script.Failure, printed string) []string {
+	const most = 3
+	var parts []string
+	for _, failure := range failures {
+		if len(parts) < most && !failure.MayBeBrokenPipe(printed) {
+			parts = append(parts, fmt.Sprintf("%s failed with status %d", excerpt(cmp.Or(failure.Program, "a stage"), 20), failure.Status))
+		}
+	}
+	if len(parts) == 0 {
+		return nil
+	}
+	return []string{"before a pipe, " + strings.Join(parts, ", and ") + "."}
 }

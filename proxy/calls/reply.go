@@ -29,8 +29,9 @@ const noteSlack = 8
 type reply struct {
 	Reply
 	text    strings.Builder
-	room    int  // in UTF-16 units
-	foreign bool // it has output so far that is not the call's
+	notes   *strings.Builder // if set, takes dshell's own lines in place of text
+	room    int              // in UTF-16 units
+	foreign bool             // it has output so far that is not the call's
 }
 
 func (r *reply) write(text string) {
@@ -51,13 +52,20 @@ func (r *reply) line(text string) {
 	r.write(text + "\n")
 }
 
-func (r *reply) note(text string) { r.line(notePrefix + text) }
+func (r *reply) note(text string) {
+	if r.notes == nil {
+		r.line(notePrefix + text)
+	} else {
+		r.notes.WriteString(notePrefix + text + "\n")
+	}
+}
 
 func (r *reply) output(view output.View) {
 	if view.Text != "" {
 		r.endLine()
 	}
-	if r.write(view.Text); view.Saved != "" {
+	r.write(view.Text)
+	if view.Saved != "" {
 		r.Saved = view.Saved
 	}
 }

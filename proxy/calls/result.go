@@ -1,12 +1,17 @@
 package calls
 
 import (
+	"slices"
 	"strings"
 
 	"dshell/internal/findings"
 	"dshell/proxy"
+	"dshell/proxy/output"
 	"dshell/proxy/shell"
 )
+
+// laterNotesRoom is kept for the notes that depend on the output, which comes first.
+const laterNotesRoom = 200
 
 // tell adds a job's result to the reply. Command is the job's, if this call has started it.
 func (c *call) tell(job *proxy.Job, result proxy.Result, command string) {
@@ -14,39 +19,58 @@ func (c *call) tell(job *proxy.Job, result proxy.Result, command string) {
 		c.NotAShell = true
 	}
 	if !c.cancelled {
-		c.tellEndedJobs(job)
+		c.tellNews(c.tellEndedJobs(job), job)
 	}
-	var after []string
-	if result.Takeover != nil {
-		c.note(takeoverNote(result.Takeover, true))
+	if note := successionNote(result.Succession, true); note != "" {
+		c.note(note)
 	}
 	c.introduceOutput()
 	info := job.Info()
-	if c.State, c.Status, c.Job, c.Refused = result.State, result.Status, info.Number, false; result.State == proxy.Exited {
+	c.State, c.Status, c.Job, c.Refused = result.State, result.Status, info.Number, false
+	var after []string
+	if result.State == proxy.Exited {
 		after = c.ended(result, command)
 		defer c.forget(job, info.Number, c.Status)
 	} else {
-		c.Job = job.HandBack()
-		if c.lastJob = c.Job; c.step.name != callWait || result.State == proxy.NeedsInput {
-			c.lastFed = c.Job
-		}
-		if !c.callFollows || result.State != proxy.NeedsInput {
-			after = []string{handBackNote(c.Job, result, info.Number == 0, job.Info().Age) + matchNote(c.step.until != nil, result.Matched)}
-		}
-		if result.State == proxy.NeedsInput {
-			c.record.Add(findings.Input)
-		}
+		after = c.handBack(job, result)
 	}
-	view := job.Read(c.roomBefore(after), describe)
-	if c.output(view); view.Cut {
+	room := c.roomBefore(after)
+	if len(result.Failures) > 0 || result.Filter != "" || c.Status == statusNotFound {
+		room = max(0, room-laterNotesRoom)
+	}
+	var view output.View
+	if !job.SharesOutputWith(c.caller) { // else it is in the caller's output already
+		view = job.Read(room, c.step.limit == atOnce, describe)
+	}
+	c.output(view)
+	if view.Cut {
 		c.record.Add(findings.LongOutput)
 	}
-	if command != "" && c.Status == 127 && strings.Contains(view.Text, ": dshell_") {
-		after = append(after, misplacedNote)
+	if command == "" {
+		c.memory.read(job, view.Text, c.step.feeds())
+	} else if hint := c.hint(command, view.Text); hint != "" {
+		after = append(after, hint)
 	}
-	for _, note := range after {
+	if result.Filter != "" && view.Text == "" && result.State != proxy.NeedsInput && len(after) > 0 {
+		after[0] += " " + filterNote(result.Filter)
+	}
+	for _, note := range slices.Concat(failureNotes(result.Failures, view.Text), after) {
 		c.note(note)
 	}
+}
+
+// handBack leaves a job running, and returns the notes on that.
+func (c *call) handBack(job *proxy.Job, result proxy.Result) []string {
+	c.Job = job.HandBack()
+	asks := result.State == proxy.NeedsInput
+	isFirst := c.memory.handedBack(job, c.Job, c.step.name != callWait || asks)
+	if asks {
+		c.record.Add(findings.Input)
+	}
+	if asks && c.callFollows && c.step.feeds() {
+		return nil
+	}
+	return []string{handBackNote(job.Info(), result, isFirst && c.step.name == "") + matchNote(c.step.until != nil, result.Matched)}
 }
 
 // ended returns the notes on how a job has ended.
@@ -55,7 +79,7 @@ func (c *call) ended(result proxy.Result, command string) []string {
 	switch result.Cause {
 	case shell.NotRun, shell.NotAShell:
 		c.refused("the shell had gone")
-	case shell.Unknown:
+	case shell.Unknown, shell.Unreaped:
 		c.Status = statusRefused
 	case shell.Errexit:
 		c.record.Add(findings.Errexit)
@@ -64,8 +88,27 @@ func (c *call) ended(result proxy.Result, command string) []string {
 	return endNotes(result, command)
 }
 
+// hint returns a note for a command that has failed because it was most likely meant as something else, or "".
+func (c *call) hint(command, printed string) string {
+	isUnknown := c.Status == statusNotFound && strings.Contains(printed, "not found")
+	isMalformed := c.Status == 2 && strings.Contains(printed, "syntax error")
+	switch {
+	case c.State != proxy.Exited || !isUnknown && !isMalformed:
+		return ""
+	case isUnknown && strings.Contains(printed, " dshell_") && c.session.Shell().Entered != 0:
+		return misplacedNote
+	case strings.Contains(strings.TrimSpace(command), "\n"):
+		return ""
+	}
+	if asking := c.askingJobs(); len(asking) > 0 {
+		return answerNote(asking[len(asking)-1].Info().Number, len(asking) > 1, command)
+	}
+	return ""
+}
+
 func (c *call) forget(job *proxy.Job, number, status int) {
-	if job.Close(); number != 0 {
-		c.statuses[number] = status
+	job.Close()
+	if number != 0 {
+		c.memory.use(func() { c.memory.statuses[number] = status })
 	}
 }

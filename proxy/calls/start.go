@@ -15,12 +15,15 @@ func Start(config proxy.Config, options Options, guard *keeper.Keeper, record fu
 	config.Lenders, config.MaxRead, config.MaxLines = findings.StateFolder(), options.Room(), options.MaxLines
 	config.Started, config.Reaped = guard.Add, guard.Remove
 	config.Fault = func(fault any) { record(findings.OfFault(fault, time.Now())) }
+	h := &Handler{options: options, record: record, memory: memory{known: map[*proxy.Job]*jobMemory{}, statuses: map[int]int{}}}
+	config.Answer, config.Calls = h.answer, callNames
 	session, err := proxy.Start(context.Background(), config)
 	if err != nil {
 		return nil, err
 	}
 	guard.AddFolders(session.Folders())
-	return &Handler{session: session, options: options, record: record, statuses: map[int]int{}}, nil
+	h.session = session
+	return h, nil
 }
 
 // Session returns the session, which the caller closes.

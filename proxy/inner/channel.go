@@ -3,133 +3,107 @@ package inner
 import (
 	"errors"
 	"os"
-	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"dshell/arm"
 )
 
-const (
-	// maxCheckpoint bounds what a shell may print between two commands.
-	maxCheckpoint = 256 << 20
-	// collectDelay is when a checkpoint is first read. Bash prints one a line at a time, and to wake for each would double its cost.
-	collectDelay = 2 * time.Millisecond
-)
+// recordPause lets a record gather. Bash prints one a line at a time, and to wake for each line would double its cost.
+const recordPause = time.Millisecond
 
-// A Channel is the two pipes of a top shell: one for commands, and one for checkpoints.
+// A Channel is the pipes that lead to a top shell alone. See arm.Paths.
 type Channel struct {
-	commands, checkpoints *pipe
-	writer                *Writer
-	portable              bool
-	stash                 *os.File
+	commands, records, thaw, never *pipe
 
-	lock      sync.Mutex
-	printed   []byte
-	collector *time.Timer
-	delay     time.Duration // until it next fires; 0 if no checkpoint is expected
-	closed    bool
+	writer   *Writer
+	reader   *Reader
+	portable bool
+	stash    *os.File
+
+	lock   sync.Mutex // guards parser, which the reader's goroutine feeds
+	parser *arm.RecordReader
 }
 
-// OpenChannel returns a new channel. It fails where no path can lead to a pipe.
-func OpenChannel(options Options) (*Channel, error) {
-	commands, err := newPipe(options, toBash)
-	if err != nil {
-		return nil, err
+// OpenChannel returns a new channel for a shell whose records carry token. It fails where no path can lead to a pipe.
+func OpenChannel(options Options, token string) (*Channel, error) {
+	var pipes []*pipe
+	for _, way := range []direction{toBash, fromBash, toBash, toBash} {
+		p, err := newPipe(options, way)
+		if err == nil {
+			pipes = append(pipes, p)
+		}
+		if err != nil || p.path == "" {
+			for _, p := range pipes {
+				p.close()
+			}
+			return nil, errors.Join(errors.ErrUnsupported, err)
+		}
 	}
-	checkpoints, err := newPipe(options, fromBash)
-	if err != nil {
-		commands.close()
-		return nil, err
-	}
-	c := &Channel{commands: commands, checkpoints: checkpoints, writer: NewWriter(commands.file()), portable: options.Portable}
-	c.collector = time.AfterFunc(time.Hour, c.keepCollecting)
-	c.collector.Stop()
-	if commands.path == "" || checkpoints.path == "" {
-		c.Close()
-		return nil, errors.ErrUnsupported
-	}
+	c := &Channel{commands: pipes[0], records: pipes[1], thaw: pipes[2], never: pipes[3], portable: options.Portable, parser: arm.NewRecordReader(token)}
+	c.writer, c.reader = NewWriter(c.commands.file()), c.records.reader()
+	c.reader.pause = recordPause
+	c.reader.Start(func(p []byte) {
+		c.lock.Lock()
+		defer c.lock.Unlock()
+		c.parser.Write(p)
+	})
 	return c, nil
 }
 
 // Paths returns where bash finds the pipes.
 func (c *Channel) Paths() arm.Paths {
-	return arm.Paths{Channel: c.commands.path, Checkpoints: c.checkpoints.path}
+	return arm.Paths{Channel: c.commands.path, Records: c.records.path, Thaw: c.thaw.path, Never: c.never.path}
 }
 
 // Send writes to the shell.
 func (c *Channel) Send(p []byte) { c.writer.Send(p) }
 
 // Empty reports whether the shell has read all that was sent.
-func (c *Channel) Empty() bool {
-	c.collect(0) // a dying shell prints unannounced
-	return c.writer.Send(nil) == 0 && !readable(c.commands.theirs, 0)
-}
+func (c *Channel) Empty() bool { return c.writer.Send(nil) == 0 && !hasBytes(c.commands.theirs) }
 
-// Expect says that a checkpoint is coming, which may be more than the pipe holds.
-func (c *Channel) Expect() {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.delay = collectDelay
-	c.collector.Reset(c.delay)
-}
-
-func (c *Channel) keepCollecting() {
-	c.collect(collectDelay)
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	if c.delay *= 2; c.delay > 0 && c.delay < time.Second {
-		c.collector.Reset(c.delay)
-	}
-}
-
-// collect reads until nothing has come for patience, or the checkpoint has been taken.
-func (c *Channel) collect(patience time.Duration) {
-	for {
-		c.lock.Lock()
-		fd, n := c.checkpoints.own, 1
-		for n > 0 && !c.closed && len(c.printed) < maxCheckpoint {
-			c.printed = slices.Grow(c.printed, 16<<10)
-			n, _ = read(fd, c.printed[len(c.printed):cap(c.printed)])
-			c.printed = c.printed[:len(c.printed)+max(n, 0)]
-		}
-		more := n < 0 && c.delay > 0 && patience > 0
-		c.lock.Unlock()
-		if !more || !readable(fd, patience) {
+// Clear drops what the shell has not read.
+func (c *Channel) Clear() {
+	c.writer.Discard()
+	for buffer := make([]byte, 4096); hasBytes(c.commands.theirs); {
+		if _, err := unix.Read(c.commands.theirs, buffer); err != nil {
 			return
 		}
 	}
 }
 
-// Printed returns what the shell has printed since the last time. It takes a buffer that the caller has done with.
-func (c *Channel) Printed(spent []byte) []byte {
-	c.collect(0)
+// Records returns what the shell has recorded since the last time.
+func (c *Channel) Records() arm.Records {
+	c.reader.Drain()
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	c.collector.Stop()
-	printed := c.printed
-	c.printed, c.delay = spent[:0], 0
-	return printed
+	return c.parser.Take()
 }
+
+// Thaw makes the shell's frozen copy print its definitions.
+func (c *Channel) Thaw() { writeSome(uintptr(c.thaw.own), []byte("\n")) }
 
 // Stash holds text in memory in place of the last, and returns a path that leads to it, or "".
 func (c *Channel) Stash(text string) (path string) {
 	if c.stash != nil {
 		_ = c.stash.Close()
+		c.stash = nil
 	}
-	if c.stash = nil; text != "" && !c.portable {
+	if text != "" && !c.portable {
 		c.stash, path = stash(text)
 	}
 	return path
 }
 
-// Close closes the pipes.
+// Close closes the pipes, which also ends a frozen copy and a placeholder.
 func (c *Channel) Close() {
 	c.Stash("")
 	c.writer.Discard()
-	c.commands.close()
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.closed, c.delay = true, 0
-	c.checkpoints.close()
+	c.reader.Close()
+	c.records.closeTheirs()
+	for _, p := range []*pipe{c.commands, c.thaw, c.never} {
+		p.close()
+	}
 }

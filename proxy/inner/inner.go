@@ -4,6 +4,7 @@ package inner
 
 import (
 	"fmt"
+	"os"
 	"syscall"
 )
 
@@ -11,6 +12,8 @@ import (
 type Options struct {
 	Argv, Env []string
 	Dir       string
+	// Files gives the descriptors from 3 on that bash starts with. A nil file stands for its own output.
+	Files map[int]*os.File
 
 	Modes         *Settings // of the terminal; nil for the system's
 	Silent        bool      // turns its echo off
@@ -27,12 +30,24 @@ type Options struct {
 
 // Start starts bash in a session of its own, and returns its id.
 func Start(options Options) (pid int, streams Streams, err error) {
-	if streams, err = openStreams(options); err != nil {
+	streams, err = openStreams(options)
+	if err != nil {
 		return 0, nil, err
 	}
 	in, out := streams.ends()
+	files := []uintptr{uintptr(in), uintptr(out), uintptr(out)}
+	for fd, file := range options.Files {
+		const closed = ^uintptr(0)
+		for len(files) <= fd {
+			files = append(files, closed)
+		}
+		files[fd] = uintptr(out)
+		if file != nil {
+			files[fd] = file.Fd()
+		}
+	}
 	pid, err = syscall.ForkExec(options.Argv[0], options.Argv, &syscall.ProcAttr{
-		Dir: options.Dir, Env: options.Env, Files: []uintptr{uintptr(in), uintptr(out), uintptr(out)},
+		Dir: options.Dir, Env: options.Env, Files: files,
 		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: streams.Modes().Terminal},
 	})
 	if err != nil {
@@ -51,18 +66,34 @@ func openStreams(options Options) (Streams, error) {
 	return openPipes(options)
 }
 
-// Wait waits for a child to end. Nobody else could continue it if it stopped, so Wait does.
-// It also reports whether the child was an interactive bash to the last, where the system tells.
-func Wait(pid int) (status syscall.WaitStatus, wasBash bool) {
+// Wait waits for a child to end, and calls resume whenever it stops, since nobody else could continue it.
+// It also reports whether the child was an interactive bash to the last, where the system tells. Name is its file's.
+func Wait(pid int, name string, resume func()) (status syscall.WaitStatus, wasBash bool) {
 	for {
-		named, interactive := endsAsBash(pid)
+		named, interactive := endsAsBash(pid, name)
 		_, err := syscall.Wait4(pid, &status, syscall.WUNTRACED, nil)
 		switch {
 		case err == syscall.EINTR:
-		case err == nil && status.Stopped():
-			_ = syscall.Kill(pid, syscall.SIGCONT)
+		case err == nil && !status.Exited() && !status.Signaled():
+			// On macOS, Go takes a stop by SIGSTOP for a continuation, so Stopped would miss that one.
+			resume()
 		default:
 			return status, named && (interactive || status.Signaled()) // a crash resets signals
 		}
 	}
+}
+
+// Holds reports whether an open file is one of the streams' own ends.
+func Holds(streams Streams, file *os.File) bool {
+	var theirs, own syscall.Stat_t
+	if syscall.Fstat(int(file.Fd()), &theirs) != nil {
+		return false
+	}
+	in, out := streams.ends()
+	for _, fd := range []int{in, out} {
+		if syscall.Fstat(fd, &own) == nil && own.Dev == theirs.Dev && own.Ino == theirs.Ino {
+			return true
+		}
+	}
+	return false
 }

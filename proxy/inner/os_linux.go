@@ -12,6 +12,19 @@ import (
 
 const getModes, setModes = unix.TCGETS, unix.TCSETS
 
+const bytesToRead = unix.TIOCINQ
+
+const canPauseOutput = true
+
+// pauseOutput makes writes to a terminal wait, or lets them go on.
+func pauseOutput(fd int, paused bool) {
+	action := unix.TCOON
+	if paused {
+		action = unix.TCOOFF
+	}
+	_ = unix.IoctlSetInt(fd, unix.TCXONC, action) // fails only after a hang-up
+}
+
 func flushInput(fd int) { _ = unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) }
 
 // descriptorPath returns a path at which a child can open what fd is open on.
@@ -32,7 +45,7 @@ func stash(text string) (file *os.File, path string) {
 }
 
 // endsAsBash waits until a child has ended or stopped, and reads what is left of it. An interactive bash ignores SIGTTOU.
-func endsAsBash(pid int) (named, interactive bool) {
+func endsAsBash(pid int, name string) (named, interactive bool) {
 	for unix.Waitid(unix.P_PID, pid, new(unix.Siginfo), unix.WEXITED|unix.WSTOPPED|unix.WNOWAIT, nil) == unix.EINTR {
 		continue
 	}
@@ -40,7 +53,9 @@ func endsAsBash(pid int) (named, interactive bool) {
 	_, mask, _ := strings.Cut(string(status), "\nSigIgn:\t")
 	mask, _, _ = strings.Cut(mask, "\n")
 	ignored, _ := strconv.ParseUint(mask, 16, 64)
-	return strings.HasPrefix(string(status), "Name:\tbash"), ignored&(1<<(unix.SIGTTOU-1)) != 0
+	const longestName = 15
+	named = strings.HasPrefix(string(status), "Name:\tbash") || strings.HasPrefix(string(status), "Name:\t"+name[:min(len(name), longestName)]+"\n")
+	return named, ignored&(1<<(unix.SIGTTOU-1)) != 0
 }
 
 // These are for descriptors that never block, and go behind the Go scheduler's back. Told of them,

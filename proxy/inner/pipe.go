@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,9 +30,11 @@ func newPipe(options Options, way direction) (*pipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.path = descriptorPath(ends[1-way]); options.Portable || unix.Access(p.path, unix.F_OK) != nil {
+	p.path = descriptorPath(ends[1-way])
+	if options.Portable || unix.Access(p.path, unix.F_OK) != nil {
 		var named [2]int
-		if p.path, named, err = namedPipe(options.Scratch); err == nil {
+		p.path, named, err = namedPipe(options.Scratch)
+		if err == nil {
 			_, _ = unix.Close(ends[0]), unix.Close(ends[1])
 			ends, p.named = named, true
 		}
@@ -70,13 +71,15 @@ func namedPipe(scratch func() (string, error)) (path string, ends [2]int, err er
 	if err = unix.Mkfifo(path, 0o600); err != nil {
 		return "", ends, err
 	}
-	if ends[0], err = unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
-		if ends[1], err = unix.Open(path, unix.O_WRONLY|unix.O_CLOEXEC, 0); err == nil {
-			return path, ends, unix.SetNonblock(ends[0], false)
-		}
-		_ = unix.Close(ends[0])
+	ends[0], err = unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return "", ends, errors.Join(err, os.Remove(path))
 	}
-	return "", ends, errors.Join(err, os.Remove(path))
+	ends[1], err = unix.Open(path, unix.O_WRONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return "", ends, errors.Join(err, unix.Close(ends[0]), os.Remove(path))
+	}
+	return path, ends, unix.SetNonblock(ends[0], false)
 }
 
 func (p *pipe) file() *os.File {
@@ -84,10 +87,17 @@ func (p *pipe) file() *os.File {
 	return p.ours
 }
 
-// readable reports whether a pipe has something to read within limit.
-func readable(fd int, limit time.Duration) bool {
-	n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(limit.Milliseconds()))
-	return n != 0 || err != nil
+// reader returns a Reader for dshell's end.
+func (p *pipe) reader() *Reader {
+	reader := NewReader(p.file())
+	reader.selects = p.named
+	return reader
+}
+
+// hasBytes reports whether a pipe has something to read.
+func hasBytes(fd int) bool {
+	n, err := unix.IoctlGetInt(fd, bytesToRead)
+	return int32(n) != 0 || err != nil
 }
 
 func (p *pipe) closeTheirs() {

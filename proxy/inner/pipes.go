@@ -18,13 +18,14 @@ func openPipes(options Options) (*pipes, error) {
 		in.close()
 		return nil, err
 	}
-	return &pipes{options: options, in: in, out: out, reader: NewReader(out.file()), writer: NewWriter(in.file())}, nil
+	return &pipes{options: options, in: in, out: out, reader: out.reader(), writer: NewWriter(in.file())}, nil
 }
 
 func (p *pipes) ends() (in, out int)           { return p.in.theirs, p.out.theirs }
 func (p *pipes) Output() *Reader               { return p.reader }
 func (p *pipes) Paths() (input, output string) { return p.in.path, p.out.path }
 func (p *pipes) Modes() Modes                  { return Modes{} }
+func (p *pipes) SetBulk(bool)                  {}
 func (p *pipes) Resize(int, int)               {}
 func (p *pipes) Foreground() (int, uint64)     { return 0, p.in.inode }
 

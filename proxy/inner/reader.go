@@ -3,6 +3,7 @@ package inner
 import (
 	"os"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,6 +13,9 @@ const (
 	flowingRead, batch = 256, 12 << 10
 	// maxDrain bounds Drain, since a background job may go on printing.
 	maxDrain = 1 << 20
+	// shortRead is well under what any pipe holds, so a writer that has sent less is not waiting.
+	shortRead   = 4 << 10
+	selectLimit = time.Second
 )
 
 // Pollable takes over fd, as a file whose reads and writes hold no thread.
@@ -23,6 +27,11 @@ func Pollable(fd int) *os.File {
 // A Reader hands what a Pollable file has to a function, in order.
 type Reader struct {
 	file *os.File
+	// selects makes it wait in select(2). On macOS, a named pipe posts its kqueue event only once a write has
+	// returned, which a write of more than the pipe holds never does.
+	selects bool
+	// pause is the wait after a short read, for a writer that would else wake the reader for each line.
+	pause time.Duration
 
 	lock   sync.Mutex
 	handle func([]byte)
@@ -39,18 +48,36 @@ func (r *Reader) Start(handle func([]byte)) <-chan struct{} {
 	connection, _ := r.file.SyscallConn() // fails only for nil
 	go func() {
 		defer close(done)
-		for state := unfinished; state == unfinished; {
+		for state := unfinished; state != ended; {
 			// Between two turns a Close can take effect.
+			handled := 0
 			err := connection.Read(func(fd uintptr) bool {
-				state = r.read(int(fd))
-				return state != drained
+				if r.selects {
+					awaitReadable(int(fd))
+				}
+				handled, state = r.read(int(fd))
+				return state != drained || r.selects || r.pause > 0 && handled > 0
 			})
 			if err != nil {
 				return
 			}
+			if handled > 0 && handled < shortRead {
+				time.Sleep(r.pause)
+			}
 		}
 	}()
 	return done
+}
+
+// awaitReadable waits for a while at most, so that a Close can take effect.
+func awaitReadable(fd int) {
+	if fd >= unix.FD_SETSIZE {
+		time.Sleep(selectLimit / 100)
+		return
+	}
+	var readable unix.FdSet
+	readable.Set(fd)
+	_, _ = unix.Select(fd+1, &readable, nil, nil, new(unix.NsecToTimeval(int64(selectLimit)))) // the read tells
 }
 
 // Drain returns once all that is there has been handled.
@@ -68,11 +95,11 @@ const (
 	ended
 )
 
-// read handles what is there.
-func (r *Reader) read(fd int) readState {
+// read handles what is there, and returns how much that was.
+func (r *Reader) read(fd int) (total int, state readState) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	for total := 0; total < maxDrain; {
+	for total < maxDrain {
 		n, last := 0, flowingRead
 		var err error
 		for ; last >= flowingRead && n < batch; n += max(last, 0) {
@@ -81,13 +108,14 @@ func (r *Reader) read(fd int) readState {
 		if n > 0 {
 			r.handle(r.buffer[:n])
 		}
-		if total += n; err == unix.EAGAIN {
-			return drained
+		total += n
+		if err == unix.EAGAIN {
+			return total, drained
 		} else if last <= 0 && err != unix.EINTR {
-			return ended
+			return total, ended
 		}
 	}
-	return unfinished
+	return total, unfinished
 }
 
 // Close closes the file, without waiting for a handler that may be waiting for the caller.

@@ -5,7 +5,10 @@ type Modes struct {
 	Terminal bool // they are one
 	AddsCR   bool // before each LF of output
 	Raw      bool // input is not held until a line is whole
-	EOF      byte // the key that ends input
+	Bulk     bool // dshell has turned AddsCR off; see Streams.SetBulk
+	// EchoWasTurnedOff says that even the echo of the kill key is off, which `stty -echo` leaves on.
+	EchoWasTurnedOff bool
+	EOF              byte // the key that ends input
 }
 
 // Streams are what a bash has as its standard streams.
@@ -19,6 +22,8 @@ type Streams interface {
 	// Renew drops unread input, and what modes a program has left on the descriptors.
 	Renew()
 	Modes() Modes
+	// SetBulk says whether much plain text is flowing, which a terminal then passes on faster.
+	SetBulk(on bool)
 	Resize(rows, columns int)
 	// Foreground returns a terminal's foreground group. Pipes have none, and return their input's inode.
 	Foreground() (group int, pipe uint64)

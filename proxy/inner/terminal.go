@@ -2,6 +2,8 @@ package inner
 
 import (
 	"os"
+	"sync"
+	"sync/atomic"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -26,6 +28,10 @@ type terminal struct {
 	reader        *Reader
 	writer        *Writer
 	master, slave int
+
+	wantsBulk atomic.Bool
+	switching sync.Mutex // is held while SetBulk works, and guards closed
+	closed    bool
 }
 
 func openTerminal(options Options) (*terminal, error) {
@@ -87,10 +93,12 @@ func (t *terminal) Modes() Modes {
 		return Modes{Terminal: true}
 	}
 	return Modes{
-		Terminal: true,
-		AddsCR:   settings.Oflag&unix.OPOST != 0 && settings.Oflag&unix.ONLCR != 0,
-		Raw:      settings.Lflag&unix.ICANON == 0,
-		EOF:      settings.Cc[unix.VEOF],
+		Terminal:         true,
+		AddsCR:           settings.Oflag&unix.OPOST != 0 && settings.Oflag&unix.ONLCR != 0,
+		Raw:              settings.Lflag&unix.ICANON == 0,
+		Bulk:             settings.Oflag&(bulkMark|unix.OPOST|unix.ONLCR) == bulkMark|unix.ONLCR,
+		EchoWasTurnedOff: settings.Lflag&(unix.ECHO|unix.ECHOK) == 0,
+		EOF:              settings.Cc[unix.VEOF],
 	}
 }
 
@@ -105,6 +113,12 @@ func (t *terminal) Resize(rows, columns int) {
 
 func (t *terminal) Close() {
 	t.writer.Discard()
-	t.reader.Close()
-	_ = unix.Close(t.slave)
+	// A switch may be waiting for the caller's lock.
+	go func() {
+		t.switching.Lock()
+		defer t.switching.Unlock()
+		t.closed = true
+		t.reader.Close()
+		_ = unix.Close(t.slave)
+	}()
 }

@@ -3,8 +3,9 @@
 // It takes two small processes, which both wait on a pipe from dshell:
 //   - The keeper is nobody's descendant, so it outlives a harness that kills all of its own. When the
 //     pipe ends, it ends the shells' sessions and removes the saved output.
-//   - The canary is an sh. The harness resets a shell by sending TERM to all its descendants, then waits
-//     3 s for bash, which ignores that. The canary does not, and its death tells a reset from a `kill $$`.
+//   - The canary is an sh. A harness resets a shell by sending TERM to all its descendants, or to all of its processes
+//     at once, and then waits 3 s for bash, which ignores that. The canary does not, and nothing that a command is
+//     likely to kill has its name. So its death tells a reset from a `kill $$` or a `pkill dshell`.
 package keeper
 
 import (
@@ -12,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -30,8 +32,8 @@ const Variable = "DSHELL_KEEPER"
 // startDelay keeps the keeper's start out of the way of bash's.
 const startDelay = 15 * time.Millisecond
 
-// canary starts the keeper as an orphan, with the pipe at 3, and then waits on that at 4. Its name keeps it from `killall sh`.
-const canary = `printf dshell-canary >/proc/self/comm; ("$` + Variable + `" <&3 4<&- &); read -r _ <&4`
+// canary starts the keeper as an orphan, with the pipe at 3, and then waits on that at 4.
+const canary = `printf canary >/proc/self/comm; ("$` + Variable + `" <&3 4<&- &); read -r _ <&4`
 
 // A Keeper is dshell's side. The zero value is ready, and all else works if it cannot start.
 type Keeper struct {
@@ -85,7 +87,7 @@ func (k *Keeper) Start() (reset <-chan struct{}) {
 		pid := k.fork()
 		output.Sweep(proxy.TempFolders()...)
 		if pid > 0 {
-			if status, _ := inner.Wait(pid); status.Signal() == syscall.SIGTERM {
+			if status, _ := inner.Wait(pid, "", func() {}); status.Signal() == syscall.SIGTERM {
 				close(terminated)
 			}
 		}
@@ -116,7 +118,13 @@ func (k *Keeper) fork() int {
 		k.tell(pid)
 	}
 	k.tellFolders(k.folders)
-	pid, _ := syscall.ForkExec("/bin/sh", []string{"sh", "-c", canary}, &syscall.ProcAttr{
+	program := "/bin/sh"
+	if file, err := os.Open(program); err == nil && runtime.GOOS == "linux" {
+		// A process is named after the path that started it, and a sandbox may keep it from changing that.
+		defer file.Close()
+		program, files = "/proc/self/fd/"+strconv.Itoa(len(files)), append(files, file.Fd())
+	}
+	pid, _ := syscall.ForkExec(program, []string{"sh", "-c", canary}, &syscall.ProcAttr{
 		Env: []string{Variable + "=" + self, "GOMAXPROCS=1"}, Dir: "/", Files: files, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	return pid

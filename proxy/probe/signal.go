@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // ErrStranger says that a signal was not sent, because none of the Family's shells has started its target.
@@ -90,3 +92,12 @@ func (f *Family) hasSession(session int, processes table) bool {
 
 // Exists reports whether a process has that id, even as a zombie.
 func Exists(pid int) bool { return pid > 1 && syscall.Kill(pid, 0) != syscall.ESRCH }
+
+// SessionOf returns the id of a process's session, or 0 if there is no such process.
+func SessionOf(pid int) int {
+	session, err := unix.Getsid(pid)
+	if err != nil || pid <= 0 {
+		return 0
+	}
+	return session
+}

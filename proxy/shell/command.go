@@ -15,13 +15,18 @@ type Command struct {
 	Text         string // cleared once it has begun
 	Kind         arm.CommandKind
 	KeepsOptions bool // its changes to strict mode last
+	Plan         arm.Plan
 	Log          *output.Log
+	// Divert, if set, takes the output in place of Log.
+	Divert func([]byte)
 
 	// Ending is nil until the command is over.
 	Ending *Ending
 	// State and Verdict are as of the last tick.
 	State   probe.JobState
 	Verdict probe.Verdict
+	// Pipelines have hidden a failure.
+	Pipelines []arm.Pipeline
 
 	id      int
 	stage   stage
@@ -29,9 +34,11 @@ type Command struct {
 	level   *level
 	since   probe.Mark
 
+	begunAt    time.Time
 	watch      probe.Watch
 	watchedAt  time.Time // when the present wait began
 	lastOutput time.Time
+	flowed     int // bytes since the output last paused
 	recent     *markers.Window
 	prompted   bool // the last output was a prompt inherited from a typed shell
 	complained bool // of a syntax error
@@ -72,6 +79,7 @@ const (
 	Finished  Cause = iota // it ran to its end, or was interrupted, or started a shell
 	Exit                   // it ran exit
 	Errexit                // something failed under set -e
+	Unreaped               // it was not a child of a shell that could be asked for its status
 	Unknown                // the shell stopped answering, and took the status with it
 	NotRun                 // the shell that it was meant for has gone
 	NotAShell              // it was not run, because what reads the terminal did not answer
@@ -110,14 +118,30 @@ func (s *Shell) deliver() {
 	case s.endedShell != "":
 		s.conclude(Ending{Cause: NotRun})
 	case l.delivery.ready():
-		c.stage, c.level, l.keepsOptions = sent, l, c.KeepsOptions
-		if l.Level > 0 {
+		c.stage, c.level = sent, l
+		if !l.onChannel() {
 			l.since = s.config.Processes.Mark(s.target(l))
 		}
 		c.since = l.since
-		l.delivery.send(arm.Command{ID: c.id, Text: c.Text, Options: l.options, Kind: c.Kind, AfterStop: l.stopped})
+		options, plan := l.options, c.Plan
+		switch {
+		case c.isChore():
+			options = arm.Options{}
+		case options.Has("vT"):
+			plan = arm.Plan{Changes: true} // the hook would show, or reach into functions
+		case options.Has("x"):
+			plan.EndsInPipeline = false // the trace of eval would show the extra line
+		}
+		plan.Heavy = s.config.Heavy && l.onChannel()
+		l.last = Command{Kind: c.Kind, Plan: plan, KeepsOptions: c.KeepsOptions}
+		l.delivery.send(arm.Command{ID: c.id, Text: c.Text, Options: options, Kind: c.Kind, Plan: plan, AfterStop: l.stopped})
 	}
 }
+
+func (c *Command) isChore() bool { return c.Kind == arm.Chore || c.Kind == arm.Retirement }
+
+// Since returns the moment before the command.
+func (c *Command) Since() probe.Mark { return c.since }
 
 func (c *Command) printed(p []byte, now time.Time) {
 	if c.recent == nil {
@@ -125,13 +149,16 @@ func (c *Command) printed(p []byte, now time.Time) {
 	}
 	c.recent.Add(p)
 	c.lastOutput, c.prompted = now, false
+	if c.Verdict == probe.Serves {
+		c.Verdict = probe.Working
+	}
 	if c.level.Version.Before(4, 0) && !c.complained {
 		c.complained = bytes.Contains(p, []byte("syntax error"))
 	}
 }
 
-// heard takes a report from the shell at index i.
-func (s *Shell) heard(i int, report arm.Report) {
+// onReport takes a report from the shell at index i.
+func (s *Shell) onReport(i int, report arm.Report) {
 	l, c := s.levels[i], s.command
 	switch report.Kind {
 	case arm.Released:
@@ -139,6 +166,9 @@ func (s *Shell) heard(i int, report arm.Report) {
 		return
 	case arm.TrappedInterrupt, arm.UntrappedInterrupt:
 		l.trapsInterrupt = report.Kind == arm.TrappedInterrupt
+		return
+	case arm.Recorded:
+		s.TakeRecords()
 		return
 	case arm.Dying:
 		if i == 0 {
@@ -148,30 +178,37 @@ func (s *Shell) heard(i int, report arm.Report) {
 	}
 	awaited := c != nil && c.stage == sent && c.level == l
 	if awaited && report.ID == c.id {
-		c.stage, c.Text, l.busy = running, "", true
+		c.stage, c.Text, c.begunAt, l.busy = running, "", s.config.Now(), true
 	}
-	if report.Options != nil && report.Options.Restricted && l.Level == 0 {
+	if report.Options != nil && report.Options.Restricted && l.onChannel() {
 		s.Abandon() // it will refuse the redirections of every call line
 		return
 	}
 	if report.Kind != arm.Begun && l.busy {
 		s.ended(i, report)
-	} else if report.Kind == arm.Ended && report.How != arm.Whole && s.keyboard.active && !l.delivery.repeats() {
+	} else if report.Kind == arm.Ended && report.How != arm.Whole && s.keyboard.active && !l.delivery.expectsRepeat() {
 		s.keyboard.showPrompt(report.Status)
 	}
-	l.delivery.heard(report)
-	switch {
-	case report.Kind == arm.Begun && awaited && c.owesInterrupt:
-		s.Interrupt()
-	case report.Kind == arm.Ready:
-		s.rested(l)
-		if awaited && c.stage == sent {
-			// A stray interrupt has made it drop the command.
-			if c.stage, c.dropped = queued, c.dropped+1; c.dropped > maxDropped {
-				s.Abandon()
-			}
+	l.delivery.onReport(report)
+	if report.Kind != arm.Ready {
+		return
+	}
+	s.onReady(l)
+	if awaited && c.stage == sent {
+		// A stray interrupt has made the shell drop the command.
+		c.stage = queued
+		c.dropped++
+		if c.dropped > maxDropped {
+			s.Abandon()
 		}
 	}
+}
+
+// onReady takes in that the top shell is idle.
+func (s *Shell) onReady(l *level) {
+	s.TakeRecords()
+	s.checkpoint.options = l.options
+	l.since = s.config.Processes.Mark(s.target(l))
 }
 
 // ended takes the end of the command of the shell at index i. Any shells inside that are gone.
@@ -180,8 +217,14 @@ func (s *Shell) ended(i int, report arm.Report) {
 	if i+1 < len(s.levels) {
 		s.endedShell = s.levels[i+1].program
 	}
-	s.dropLevels(i + 1)
-	l.busy, s.handshake, s.death.how = false, nil, ""
+	s.levels = s.levels[:i+1]
+	l.busy, s.death.how = false, ""
+	if s.phase == greeting {
+		s.endHandshake()
+	}
+	if l.last.Plan.Pipelines {
+		s.TakeRecords()
+	}
 	l.takeOptions(report.Options)
 	end := Ending{Status: report.Status, relayed: report.Relayed, Cause: causes[report.How]}
 	switch {
@@ -203,9 +246,11 @@ var causes = map[arm.How]Cause{arm.Exit: Exit, arm.Errexit: Errexit}
 
 func (l *level) takeOptions(reported *arm.Options) {
 	switch {
-	case reported == nil:
-	case l.keepsOptions:
+	case reported == nil, l.last.isChore():
+	case l.last.KeepsOptions:
 		l.options = *reported
+	case l.last.Plan.Subshell:
+		l.options = reported.WithStrictModeOf(l.options).WithoutTracing()
 	default:
 		l.options = reported.WithStrictModeOf(l.options)
 	}
@@ -227,5 +272,6 @@ func (s *Shell) conclude(end Ending) {
 	c := s.command
 	end.EndedShell, s.endedShell = s.endedShell, ""
 	c.Ending, c.recent, s.command = &end, nil, nil
-	s.keyboard.commandEnded(s, end.Status)
+	s.endBulk()
+	s.tellKeyboardOfEnd(end.Status)
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"slices"
 	"syscall"
 
@@ -16,34 +17,32 @@ type Death struct {
 	Abandoned bool
 	// StateKept says that the checkpoint has all that the last command did.
 	StateKept bool
-	// Descriptors are those from 3 to 9 that it had open, if it could tell.
-	Descriptors []int
 }
 
 type death struct {
 	Death
-	how  arm.How // set once it has begun to exit
-	dead bool
+	how arm.How // set once it has begun to exit
 }
 
 // faults are the signals that a shell brings on itself. Any other is a kill.
 var faults = []syscall.Signal{syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGABRT, syscall.SIGILL, syscall.SIGFPE, syscall.SIGPIPE, syscall.SIGXCPU, syscall.SIGXFSZ}
 
 // Dead reports whether bash has ended.
-func (s *Shell) Dead() bool { return s.death.dead }
+func (s *Shell) Dead() bool { return s.phase == dead }
 
 // Death returns how.
 func (s *Shell) Death() Death { return s.death.Death }
 
 func (s *Shell) dying(report arm.Report) {
-	s.death.how, s.death.StateKept = report.How, s.takeCheckpoint(s.levels[0])
-	s.death.Descriptors = report.Descriptors
+	s.TakeRecords()
+	s.death.how, s.death.StateKept = report.How, bytes.HasPrefix(s.checkpoint.state, []byte(arm.AtDeath))
 }
 
 // Abandon kills the shell, for a successor to take over.
 func (s *Shell) Abandon() {
 	if !s.Dead() {
 		s.death.Abandoned = true
+		s.setPhase(abandoned)
 		_ = s.config.Processes.Kill(s.config.PID, syscall.SIGKILL)
 	}
 }
@@ -59,7 +58,8 @@ func (s *Shell) Fail() {
 // Exited takes bash's end, after its last output. WasBash says that no program had taken its place.
 func (s *Shell) Exited(status syscall.WaitStatus, wasBash bool) {
 	d, c := &s.death, s.command
-	d.dead, d.Status = true, status
+	d.Status = status
+	s.TakeRecords()
 	switch {
 	case d.Abandoned:
 	case len(s.levels) == 0, c != nil && c.Kind == arm.LastExit && c.stage >= sent && c.level == s.levels[0]:
@@ -69,17 +69,14 @@ func (s *Shell) Exited(status syscall.WaitStatus, wasBash bool) {
 	default:
 		d.Intended = d.how == "" && !wasBash
 	}
-	// A program that took the shell's place may have been stopped, but the session was not.
-	d.Intended = d.Intended && (c == nil || !c.stop.active())
+	// A signal of dshell's was meant for the command, even if that has taken the shell's place, or was in its EXIT trap.
+	d.Intended = d.Intended && (c == nil || !c.stop.active() && c.signalled == 0 || c.Kind == arm.LastExit)
 	d.StateKept = d.how != "" && d.StateKept || c == nil && s.Ready()
 	if s.Nested() != "" && !d.Intended {
 		s.endedShell = s.Nested()
 	}
-	if s.handshake != nil && s.handshake.level.delivery != nil {
-		s.handshake.level.delivery.close()
-	}
-	s.dropLevels(0)
-	s.handshake = nil
+	s.levels = nil
+	s.setPhase(dead)
 	switch {
 	case c == nil:
 	case c.stage < running:
@@ -102,12 +99,4 @@ func (s *Shell) endingByDeath() *Ending {
 		end.Status = 128 + int(d.Status.Signal())
 	}
 	return end
-}
-
-// Close releases what the Shell holds.
-func (s *Shell) Close() {
-	s.dropLevels(0)
-	if log := s.Background(); log != nil {
-		log.Close()
-	}
 }

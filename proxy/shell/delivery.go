@@ -8,31 +8,30 @@ import (
 
 // A delivery is the way by which commands reach one shell.
 type delivery interface {
+	// ready reports whether the shell can be sent a command.
 	ready() bool
 	send(arm.Command)
-	// heard takes each of the shell's reports.
-	heard(arm.Report)
-	// repeats reports whether the next report is one that has been heard before.
-	repeats() bool
-	close()
+	// onReport takes each of the shell's reports.
+	onReport(arm.Report)
+	// expectsRepeat reports whether the shell's next report will only repeat its last.
+	expectsRepeat() bool
 }
 
 // A typedDelivery types commands, to a shell that cannot reach the channel.
 type typedDelivery struct {
-	shell     *arm.Shell
-	terminal  Terminal
-	nested    bool
-	prompting bool
+	shell       *arm.Shell
+	terminal    Terminal
+	nested      bool
+	promptIsDue bool // after a whole call, the prompt reports too
 }
 
-func (d *typedDelivery) ready() bool        { return true }
-func (d *typedDelivery) send(c arm.Command) { d.terminal.Type(d.shell.Type(c, d.nested)) }
-func (d *typedDelivery) repeats() bool      { return d.prompting }
-func (d *typedDelivery) close()             {}
+func (d *typedDelivery) ready() bool         { return true }
+func (d *typedDelivery) send(c arm.Command)  { d.terminal.Type(d.shell.Type(c, d.nested)) }
+func (d *typedDelivery) expectsRepeat() bool { return d.promptIsDue }
 
-func (d *typedDelivery) heard(report arm.Report) {
-	// After a whole call the prompt reports too.
-	if d.prompting = report.How == arm.Whole; d.prompting {
+func (d *typedDelivery) onReport(report arm.Report) {
+	d.promptIsDue = report.How == arm.Whole
+	if d.promptIsDue {
 		d.terminal.Type(d.shell.Fence())
 	}
 }
@@ -41,38 +40,36 @@ func (d *typedDelivery) heard(report arm.Report) {
 type channelDelivery struct {
 	shell    *arm.Shell
 	terminal Terminal
-	channel  Channel
+	pipes    Channel
 
 	waiting bool // the shell is reading the channel for a command
 	lastID  int
 
-	// For repair.
-	starved  bool // the channel was empty at the last tick
-	attempts int
-	heardAt  time.Time // the first tick since the last report
+	// These serve repair, and each report resets them.
+	sleptAtLastTick bool
+	attempts        int
+	activeAt        time.Time // when the shell was last seen to work
 }
 
-func (d *channelDelivery) ready() bool   { return d.waiting }
-func (d *channelDelivery) repeats() bool { return false }
-func (d *channelDelivery) close()        { d.channel.Close() }
+func (d *channelDelivery) ready() bool         { return d.waiting }
+func (d *channelDelivery) expectsRepeat() bool { return false }
 
 func (d *channelDelivery) send(c arm.Command) {
-	stash := d.channel.Stash
+	stash := d.pipes.Stash
 	if c.ID == d.lastID {
-		stash = func(string) string { return "" } // that may be what failed
+		stash = func(string) string { return "" } // the stash may be why the first try failed
 	}
 	d.terminal.Renew()
 	c.Input, _ = d.terminal.Paths()
 	d.waiting, d.lastID = false, c.ID
-	d.channel.Send(d.shell.Send(c, stash))
+	d.pipes.Send(d.shell.Send(c, stash))
 }
 
-func (d *channelDelivery) heard(report arm.Report) {
-	d.starved, d.attempts, d.heardAt = false, 0, time.Time{}
-	if d.waiting = report.Kind == arm.Ready; report.Kind == arm.Begun {
-		d.channel.Send(d.shell.CallLine())
-		d.channel.Stash("")
-	} else if report.Kind == arm.Ended {
-		d.channel.Expect()
+func (d *channelDelivery) onReport(report arm.Report) {
+	d.sleptAtLastTick, d.attempts, d.activeAt = false, 0, time.Time{}
+	d.waiting = report.Kind == arm.Ready
+	if report.Kind == arm.Begun {
+		d.pipes.Send(d.shell.CallLine())
+		d.pipes.Stash("")
 	}
 }

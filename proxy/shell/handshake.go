@@ -29,7 +29,7 @@ func (h *handshake) expects(report arm.Report) bool {
 
 // Attach starts to set up a shell that is at its terminal, as the first command would.
 func (s *Shell) Attach() {
-	if len(s.levels) == 0 && s.handshake == nil && !s.Dead() && !s.unanswered {
+	if s.phase == atTerminal {
 		s.keyboard.active, s.keyboard.skipsPrompt, s.keyboard.held = false, false, nil
 		s.greet(probe.JobState{PID: s.config.PID})
 	}
@@ -37,12 +37,27 @@ func (s *Shell) Attach() {
 
 // greet asks the shell that reads the terminal who it is.
 func (s *Shell) greet(state probe.JobState) {
+	s.setPhase(greeting)
 	s.handshake = &handshake{level: &level{pid: state.PID, program: state.Program}}
-	s.config.Terminal.Type([]byte(s.keyboard.eraseLine() + " " + arm.Hello(s.config.Token) + "\n"))
+	hello := arm.Hello(s.config.Token)
+	if s.config.Remote {
+		hello = arm.RemoteHello(s.config.Token)
+	}
+	s.config.Terminal.Type([]byte(s.keyboard.eraseLine() + " " + hello + "\n"))
+}
+
+// endHandshake returns to the phase that suits the levels.
+func (s *Shell) endHandshake() {
+	if len(s.levels) == 0 {
+		s.setPhase(atTerminal)
+	} else {
+		s.setPhase(attached)
+	}
 }
 
 func (s *Shell) continueHandshake(report arm.Report) {
-	if s.handshake.busyAt = (time.Time{}); report.Kind == arm.Greeted {
+	s.handshake.busyAt = time.Time{}
+	if report.Kind == arm.Greeted {
 		s.setUp(report)
 	} else {
 		s.admit(report)
@@ -52,9 +67,7 @@ func (s *Shell) continueHandshake(report arm.Report) {
 // setUp answers a hello. The top shell gets the channel, unless it has tried that and says hello again.
 func (s *Shell) setUp(hello arm.Report) {
 	l, terminal := s.handshake.level, s.config.Terminal
-	if l.delivery != nil {
-		l.delivery.close()
-	} else {
+	if l.delivery == nil {
 		if len(s.levels) == 0 && hello.PID != l.pid {
 			// Keys have started a shell inside the top one.
 			if state := s.Inspect(); state.IsShell {
@@ -62,10 +75,12 @@ func (s *Shell) setUp(hello arm.Report) {
 			}
 		}
 		l.Shell, l.options = arm.NewShell(s.config.Token, hello), *hello.Options
+		l.PromptHook, l.Requests = s.config.PromptHook, s.config.Requests
 		if s.config.Arm && (len(s.levels) > 0 || !s.keyboard.released) {
 			l.options = l.options.Disarmed()
 		}
-		if hello.PID == s.config.PID && hello.Interactive && hello.Version.IsBash() && s.takeOver(l) {
+		isTop := hello.PID == s.config.PID && !s.config.Remote
+		if isTop && hello.Interactive && hello.Version.IsBash() && s.connect(l) {
 			return
 		}
 	}
@@ -75,18 +90,26 @@ func (s *Shell) setUp(hello arm.Report) {
 	terminal.Type(l.Setup())
 }
 
-func (s *Shell) takeOver(l *level) bool {
-	channel, err := s.config.OpenChannel()
-	if err != nil {
-		return false
+// connect moves the top shell to the channel, and reports whether there can be one. A bash that
+// replaces the shell gets the same pipes, because the placeholder of its jobs may still be reading one.
+func (s *Shell) connect(l *level) bool {
+	var pipes Channel
+	if s.channel != nil {
+		pipes = s.channel.pipes
+		pipes.Clear()
+	} else {
+		var err error
+		if pipes, err = s.config.OpenChannel(); err != nil {
+			return false
+		}
 	}
-	l.Paths = channel.Paths()
+	l.Paths = pipes.Paths()
 	_, l.Paths.Output = s.config.Terminal.Paths()
-	l.delivery = &channelDelivery{shell: &l.Shell, terminal: s.config.Terminal, channel: channel}
-	typed, sent := l.Takeover()
+	s.channel = &channelDelivery{shell: &l.Shell, terminal: s.config.Terminal, pipes: pipes}
+	l.delivery = s.channel
+	typed, sent := l.Connect()
 	s.config.Terminal.Type(typed)
-	channel.Send(sent)
-	channel.Expect()
+	pipes.Send(sent)
 	return true
 }
 
@@ -97,16 +120,21 @@ func (s *Shell) admit(report arm.Report) {
 	l.arguments = s.config.Processes.Arguments(l.pid)
 	end := Ending{StartedShell: l.program}
 	if i := slices.IndexFunc(s.levels, func(known *level) bool { return known.pid == l.pid }); i >= 0 {
-		s.dropLevels(i)
+		s.levels = s.levels[:i]
 		end.StartedShell = ""
 	}
 	if len(s.levels) == 0 {
-		s.checkpoint, s.death = checkpoint{}, death{}
+		s.death = death{}
+		s.generation++
+		if !l.onChannel() {
+			s.DropCheckpoint()
+		}
 	}
-	s.levels, s.handshake = append(s.levels, l), nil
-	l.delivery.heard(report)
+	s.levels = append(s.levels, l)
+	s.endHandshake()
+	l.delivery.onReport(report)
 	if report.Kind == arm.Ready {
-		s.rested(l)
+		s.onReady(l)
 	}
 	if s.command != nil && s.command.stage == running {
 		s.conclude(end)
@@ -116,36 +144,36 @@ func (s *Shell) admit(report arm.Report) {
 // watchHandshake gives up on a program that has swallowed the greeting.
 func (s *Shell) watchHandshake() {
 	h, now, waits := s.handshake, s.config.Now(), s.Inspect().Waits
-	if d, onChannel := h.level.delivery.(*channelDelivery); onChannel && s.starves(d) {
-		d.channel.Send(h.level.CallLine()) // an interrupt or the prompt hook has taken the first
+	onChannel := h.level.delivery != nil && h.level.onChannel()
+	if onChannel && s.sleepsByEmptyChannel() {
+		s.channel.pipes.Send(h.level.CallLine()) // an interrupt or the prompt hook has taken the first
 	}
-	if h.busyAt.IsZero() || waits == probe.No && h.level.delivery == nil {
+	if h.busyAt.IsZero() || waits == probe.No && h.level.delivery == nil && !s.config.Remote {
 		h.busyAt = now
 	}
 	patience := greetingPatience
-	if waits < probe.InputOrEvent {
+	if waits < probe.InputOrEvent && !s.config.Remote || s.config.Remote && h.level.delivery != nil {
 		patience = blindGreetingPatience
 	}
 	if now.Sub(h.busyAt) < patience {
 		return
 	}
-	s.handshake = nil
+	s.endHandshake()
 	switch c := s.command; {
-	case h.level.delivery != nil && h.level.Level == 0:
-		h.level.delivery.close()
+	case onChannel:
 		s.Abandon()
 	case c != nil && c.stage == running:
 		c.notShell = h.level.pid
 	default:
-		s.unanswered = true
+		s.setPhase(unanswered)
 		s.advance()
 	}
 }
 
 // Unanswered reports whether what reads the terminal has failed to answer the last greeting.
-func (s *Shell) Unanswered() bool { return s.unanswered }
+func (s *Shell) Unanswered() bool { return s.phase == unanswered }
 
 // Greeting reports whether a shell is being set up, or is about to be.
 func (s *Shell) Greeting() bool {
-	return s.handshake != nil || s.command != nil && s.command.seenShell != 0
+	return s.phase == greeting || s.command != nil && s.command.seenShell != 0
 }

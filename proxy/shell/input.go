@@ -21,7 +21,8 @@ func (s *Shell) TypeLine(text string) {
 	length := 0
 	for _, c := range []byte(text) {
 		// The terminal would cut a long line short, so the EOF key passes it on in parts.
-		if length++; c == '\n' || c == '\r' {
+		length++
+		if c == '\n' || c == '\r' {
 			length = 0
 		} else if length > maxCanonical && modes.Terminal && !modes.Raw {
 			keys, length = append(keys, modes.EOF), 1
@@ -40,6 +41,9 @@ var keySignals = map[byte]syscall.Signal{0x03: syscall.SIGINT, 0x1a: syscall.SIG
 // Press types keys. For pipes it does what a terminal does with Enter and the control keys.
 func (s *Shell) Press(keys []byte) {
 	terminal := s.config.Terminal
+	if s.command != nil {
+		s.command.Verdict = probe.Working
+	}
 	if terminal.Modes().Terminal {
 		terminal.Type(keys)
 		return
@@ -50,7 +54,8 @@ func (s *Shell) Press(keys []byte) {
 			n = len(keys)
 		}
 		terminal.Type(bytes.ReplaceAll(keys[:n], []byte("\r"), []byte("\n")))
-		if keys = keys[n:]; len(keys) == 0 {
+		keys = keys[n:]
+		if len(keys) == 0 {
 			break
 		}
 		if signal, sends := keySignals[keys[0]]; sends {
@@ -64,17 +69,16 @@ func (s *Shell) Press(keys []byte) {
 
 // A keyboard is the state of somebody who types keys and not commands.
 type keyboard struct {
-	active       bool // output goes to shown
-	shown, held  []byte
-	prompt       string
-	skipsPrompt  bool
-	wantsRelease bool // the top shell is to read its terminal again
-	released     bool // it has done so before, so its options are the user's
-	midLine      bool
-	waiting      []byte // keys that the shell is not ready for
-	follow       bool
-	typedAt      bool // the command has had keys, so those that it leaves unread are for the shell
-	since        probe.Mark
+	active      bool // output goes to shown
+	shown, held []byte
+	prompt      string
+	skipsPrompt bool
+	released    bool // the top shell has gone back to its terminal before, so its options are the user's
+	midLine     bool
+	waiting     []byte // keys that the shell is not ready for
+	follow      bool
+	typedAt     bool // the command has had keys, so those that it leaves unread are for the shell
+	since       probe.Mark
 }
 
 func (k *keyboard) showPrompt(status int) { k.show(markers.Prompt(k.prompt, status)) }
@@ -84,7 +88,8 @@ func (k *keyboard) show(p []byte) {
 	if k.skipsPrompt {
 		k.held = append(k.held, p...)
 		rest, found := markers.AfterPrompt(k.held, k.prompt)
-		if p = k.held; found {
+		p = k.held
+		if found {
 			p = rest
 		} else if markers.MayStartPrompt(p) {
 			return
@@ -120,9 +125,9 @@ func (s *Shell) passKeys() {
 	k := &s.keyboard
 	begun := s.command != nil && s.command.stage >= sent
 	switch {
-	case len(k.waiting) == 0 || k.wantsRelease:
-	case !begun && len(s.levels) > 0 && s.top().Level == 0:
-		k.wantsRelease = true
+	case len(k.waiting) == 0 || s.phase == releasing:
+	case !begun && s.Top() != nil:
+		s.setPhase(releasing)
 		s.config.Terminal.Renew()
 	default:
 		k.active, k.typedAt = k.active || k.follow, k.typedAt || begun
@@ -132,20 +137,20 @@ func (s *Shell) passKeys() {
 	}
 }
 
-// Shown returns the output that is meant for the keyboard. It is valid until the next event.
+// Shown returns the output that is meant for the keyboard, which is the caller's to keep.
 func (s *Shell) Shown() []byte {
 	shown := s.keyboard.shown
-	s.keyboard.shown = shown[:0]
+	s.keyboard.shown = nil
 	return shown
 }
 
 // AtTerminal reports whether the shell is an ordinary bash, or about to be.
 func (s *Shell) AtTerminal() bool {
-	return len(s.levels) == 0 && s.handshake == nil || s.keyboard.wantsRelease
+	return s.phase == atTerminal || s.phase == unanswered || s.phase == releasing || s.Dead()
 }
 
 // Releasing reports whether the shell is on its way back to its terminal.
-func (s *Shell) Releasing() bool { return s.keyboard.wantsRelease }
+func (s *Shell) Releasing() bool { return s.phase == releasing }
 
 // Followed reports whether output goes to Shown.
 func (s *Shell) Followed() bool { return s.keyboard.active || s.AtTerminal() }
@@ -153,32 +158,36 @@ func (s *Shell) Followed() bool { return s.keyboard.active || s.AtTerminal() }
 // MarkPrompt notes that a shell at its terminal is idle. Where that is a pipe, what runs now is then no foreground job.
 func (s *Shell) MarkPrompt() { s.keyboard.since = s.config.Processes.Mark(s.Target()) }
 
-func (k *keyboard) commandEnded(s *Shell, status int) {
+func (s *Shell) tellKeyboardOfEnd(status int) {
+	k := &s.keyboard
 	if k.active {
 		k.showPrompt(status)
 	}
-	if k.typedAt && len(s.levels) > 0 && s.top().Level == 0 {
-		k.wantsRelease = true
+	if k.typedAt && s.Top() != nil {
+		s.setPhase(releasing)
 	}
 	k.typedAt = false
 }
 
 func (s *Shell) releaseIfWanted() {
-	k := &s.keyboard
-	if !k.wantsRelease || len(s.levels) == 0 || !s.top().delivery.ready() {
-		return
-	}
-	l := s.top()
-	if d, onChannel := l.delivery.(*channelDelivery); onChannel {
+	if s.phase == releasing && s.channel.waiting {
 		input, _ := s.config.Terminal.Paths()
-		d.waiting = false
-		d.channel.Send(l.Release(l.options, input))
+		s.channel.waiting = false
+		s.channel.pipes.Send(s.top().Release(s.top().options, input))
 	}
 }
 
 // released takes in that the top shell has left the channel.
 func (s *Shell) released() {
-	s.dropLevels(0)
+	s.levels = nil
+	s.setPhase(atTerminal)
 	k := &s.keyboard
-	k.wantsRelease, k.released, k.active, k.skipsPrompt = false, true, true, true
+	k.released, k.active, k.skipsPrompt = true, true, true
+}
+
+// Leave gives an idle remote shell its own prompt back.
+func (s *Shell) Leave() {
+	if s.Ready() {
+		s.config.Terminal.Type(s.top().Leave())
+	}
 }

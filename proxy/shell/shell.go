@@ -20,6 +20,7 @@ type Terminal interface {
 	Type(p []byte) (backlog int)
 	EndInput()
 	Renew()
+	SetBulk(on bool)
 	Modes() inner.Modes
 	Foreground() (group int, pipe uint64)
 	Paths() (input, output string)
@@ -30,8 +31,9 @@ type Channel interface {
 	Paths() arm.Paths
 	Send(p []byte)
 	Empty() bool
-	Expect()
-	Printed(spent []byte) []byte
+	Clear()
+	Records() arm.Records
+	Thaw()
 	Stash(text string) (path string)
 	Close()
 }
@@ -52,6 +54,12 @@ type Config struct {
 	PID   int
 	Token string // for private signals
 	Arm   bool   // turn history expansion off
+	// Remote says that the shell is out of sight behind the program with that id, such as ssh. It is typed to.
+	Remote bool
+	Heavy  bool // see arm.Plan
+	// PromptHook and Requests are as in arm.Shell.
+	PromptHook string
+	Requests   *arm.Requests
 
 	Terminal    Terminal
 	Processes   Processes
@@ -60,23 +68,43 @@ type Config struct {
 	Now         func() time.Time
 	// Prompt is shown to somebody who types keys, where the shell shows none of its own.
 	Prompt string
+	// Printed, if set, is shown the bytes that go to a log. They are only lent.
+	Printed func(log *output.Log, p []byte, modes inner.Modes)
 }
 
-// A Shell is one bash. With no levels and no handshake it is an ordinary one, at its terminal.
+// A phase is what a Shell is doing as a whole.
+type phase int
+
+const (
+	atTerminal phase = iota // it is an ordinary bash, and has no levels
+	greeting                // a shell that reads the terminal is being set up; see handshake
+	unanswered              // what reads the terminal has not answered the last greeting
+	attached                // it takes commands
+	releasing               // it is on its way back to its terminal
+	abandoned               // dshell has killed it, and waits for its end
+	dead
+)
+
+// A Shell is one bash.
 type Shell struct {
 	config  Config
 	signals *markers.Scanner
+	phase   phase
 
 	levels     []*level // the shells that take commands, each started by the one before
 	lastLevel  int
-	handshake  *handshake // while a shell is being set up
-	unanswered bool
-	command    *Command // until it has ended
+	generation int              // see Generation
+	handshake  *handshake       // only in the phase greeting
+	channel    *channelDelivery // nil until the top shell has been offered one
+	command    *Command         // until it has ended
 	lastID     int
 
 	keyboard   keyboard
-	background *output.Log // what has been printed between commands, or nil
+	background *output.Log // made when first needed
+	bulk       bool        // the terminal has been switched to bulk
 	checkpoint checkpoint
+	copies     []int // see Copies
+	tables     []arm.JobTable
 	endedShell string // a nested shell whose end no command has told of
 	death      death
 }
@@ -94,9 +122,11 @@ type level struct {
 
 	busy           bool // with a command, or with the shell that one has started
 	trapsInterrupt bool
-	stopped        bool // its last command was
-	keepsOptions   bool // that command may change strict mode for good
+	stopped        bool    // its last command was stopped
+	last           Command // only that command's Kind, Plan and KeepsOptions
 }
+
+func (l *level) onChannel() bool { return l.Level == 0 }
 
 // New returns a Shell.
 func New(config Config) *Shell {
@@ -105,43 +135,11 @@ func New(config Config) *Shell {
 
 // Output takes bytes from the terminal. They are only lent.
 func (s *Shell) Output(p []byte) {
-	if len(s.levels) == 0 && s.handshake == nil && !s.Dead() {
+	if s.phase == atTerminal || s.phase == unanswered {
 		s.keyboard.show(p)
 		return
 	}
 	s.signals.Feed(p, s.printed, s.reported)
-}
-
-func (s *Shell) printed(p []byte) {
-	if len(s.levels) > 0 {
-		p = s.top().WithoutEchoes(p)
-	}
-	switch c := s.command; {
-	case s.handshake != nil, c != nil && c.stage == sent && s.top().Level > 0:
-		// This is the echo of what dshell typed.
-	case s.keyboard.active:
-		s.keyboard.show(p)
-	case c != nil && c.stage >= running:
-		c.printed(p, s.config.Now())
-		s.write(c.Log, p)
-	default:
-		if s.background == nil {
-			s.background = s.config.NewLog()
-		}
-		s.write(s.background, p)
-	}
-}
-
-// maxUnreadAnswers stops answers to queries that nobody reads from piling up.
-const maxUnreadAnswers = 4096
-
-func (s *Shell) write(log *output.Log, p []byte) {
-	terminal := s.config.Terminal
-	modes := terminal.Modes()
-	answers := log.Write(withoutModesComplaint(p, modes, s.PID()), modes.AddsCR)
-	if len(answers) > 0 && modes.Terminal && terminal.Type(nil) < maxUnreadAnswers {
-		terminal.Type(answers)
-	}
 }
 
 func (s *Shell) reported(text string) {
@@ -151,12 +149,12 @@ func (s *Shell) reported(text string) {
 		if s.command != nil {
 			s.command.prompted = true // by a new shell that has inherited dshell's prompt
 		}
-	case s.handshake != nil && s.handshake.expects(report):
+	case s.phase == greeting && s.handshake.expects(report):
 		s.continueHandshake(report)
 	case report.Kind != arm.Greeted:
 		for i, l := range s.levels {
 			if l.Level == report.Level {
-				s.heard(i, report)
+				s.onReport(i, report)
 				break
 			}
 		}
@@ -166,17 +164,17 @@ func (s *Shell) reported(text string) {
 
 // advance does what has been waiting for the shell to be ready.
 func (s *Shell) advance() {
-	if s.handshake != nil || s.Dead() || s.death.Abandoned {
+	if s.phase == greeting || s.phase >= abandoned {
 		return
 	}
 	s.passKeys()
 	s.releaseIfWanted()
 	switch c := s.command; {
-	case c == nil || c.stage != queued || s.keyboard.wantsRelease:
-	case s.unanswered:
+	case c == nil || c.stage != queued || s.phase == releasing:
+	case s.phase == unanswered:
 		s.conclude(Ending{Cause: NotAShell})
-		s.unanswered = false
-	case len(s.levels) == 0:
+		s.endHandshake()
+	case s.phase == atTerminal:
 		s.Attach()
 	default:
 		s.deliver()
@@ -191,7 +189,7 @@ func (s *Shell) Tick() time.Duration {
 		s.concludeIfSettled()
 	case s.Dead():
 	case c != nil && c.stop.active() && s.continueStop():
-	case s.handshake != nil:
+	case s.phase == greeting:
 		s.watchHandshake()
 	case c != nil:
 		next = s.watchCommand()
@@ -204,12 +202,25 @@ func (s *Shell) Tick() time.Duration {
 
 func (s *Shell) top() *level { return s.levels[len(s.levels)-1] }
 
-// dropLevels forgets the shells from index i on.
-func (s *Shell) dropLevels(i int) {
-	for _, l := range s.levels[i:] {
-		l.delivery.close()
+// setPhase changes the phase, unless the shell is on its way out.
+func (s *Shell) setPhase(next phase) {
+	if s.phase < abandoned || next == dead {
+		s.phase = next
 	}
-	s.levels = s.levels[:i]
+	if next != greeting {
+		s.handshake = nil
+	}
+}
+
+// Generation changes whenever the top shell has been set up anew, and so may have lost what dshell had defined there.
+func (s *Shell) Generation() int { return s.generation }
+
+// Top returns what is said to the top shell, if that takes commands on the channel now. Else it returns nil.
+func (s *Shell) Top() *arm.Shell {
+	if s.phase != attached || !s.top().onChannel() {
+		return nil
+	}
+	return &s.top().Shell
 }
 
 // PID returns the id of the innermost shell.
@@ -230,7 +241,7 @@ func (s *Shell) Nested() string {
 
 // Ready reports whether the shell is set up, and waits for a command.
 func (s *Shell) Ready() bool {
-	return s.handshake == nil && s.command == nil && len(s.levels) > 0 && s.top().delivery.ready() && !s.keyboard.wantsRelease
+	return s.phase == attached && s.command == nil && s.top().delivery.ready()
 }
 
 // History returns what decides whether the shell would expand history.
@@ -242,8 +253,11 @@ func (s *Shell) History() histexpand.Shell {
 	return histexpand.Shell{Version: l.Version, Enabled: l.options.Histexpand(), Extglob: l.options.Extglob}
 }
 
-// Background returns the log of what has been printed outside commands since the last time, or nil. The caller closes it.
-func (s *Shell) Background() (log *output.Log) {
-	log, s.background = s.background, nil
-	return log
+// Close releases what the Shell holds, but for its Background.
+func (s *Shell) Close() {
+	s.DropCheckpoint()
+	if s.channel != nil {
+		s.channel.pipes.Close()
+		s.channel = nil
+	}
 }

@@ -35,6 +35,7 @@ func (b *fakeBash) Type(p []byte) int {
 	return 0
 }
 func (b *fakeBash) Renew()                        { b.typed = nil }
+func (b *fakeBash) SetBulk(bool)                  {}
 func (b *fakeBash) EndInput()                     {}
 func (b *fakeBash) Modes() inner.Modes            { return inner.Modes{Terminal: true} }
 func (b *fakeBash) Foreground() (int, uint64)     { return 1, 0 }
@@ -42,13 +43,14 @@ func (b *fakeBash) Paths() (input, output string) { return "", "" }
 
 type fakeChannel struct{ *fakeBash }
 
-func (c fakeChannel) Paths() arm.Paths      { return arm.Paths{} }
-func (c fakeChannel) Send(p []byte)         { c.channel = append(c.channel, p) }
-func (c fakeChannel) Empty() bool           { return len(c.channel) == 0 }
-func (c fakeChannel) Printed([]byte) []byte { return nil }
-func (c fakeChannel) Expect()               {}
-func (c fakeChannel) Stash(string) string   { return "" }
-func (c fakeChannel) Close()                { c.channel = nil }
+func (c fakeChannel) Paths() arm.Paths     { return arm.Paths{} }
+func (c fakeChannel) Send(p []byte)        { c.channel = append(c.channel, p) }
+func (c fakeChannel) Empty() bool          { return len(c.channel) == 0 }
+func (c fakeChannel) Records() arm.Records { return arm.Records{} }
+func (c fakeChannel) Thaw()                {}
+func (c fakeChannel) Clear()               { c.channel = nil }
+func (c fakeChannel) Stash(string) string  { return "" }
+func (c fakeChannel) Close()               { c.channel = nil }
 
 func (b *fakeBash) Mark(probe.Target) probe.Mark                 { return probe.Mark{} }
 func (b *fakeBash) Started(probe.Target) []int                   { return nil }
@@ -216,10 +218,7 @@ func FuzzEvents(f *testing.F) {
 
 func TestOnlyTheShellsOwnComplaintIsRemoved(t *testing.T) {
 	const printed = "a\nbash: [7: 1 (255)] tcsetattr: Inappropriate ioctl for device\nbash: [8: 1 (255)] tcsetattr: x\n"
-	if got := withoutModesComplaint([]byte(printed), inner.Modes{}, 7); string(got) != "a\nbash: [8: 1 (255)] tcsetattr: x\n" {
-		t.Errorf("got %q", got)
-	}
-	if got := withoutModesComplaint([]byte(printed), inner.Modes{Terminal: true}, 7); string(got) != printed {
+	if got := withoutModesComplaint([]byte(printed), 7); string(got) != "a\nbash: [8: 1 (255)] tcsetattr: x\n" {
 		t.Errorf("got %q", got)
 	}
 }

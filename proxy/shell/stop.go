@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"syscall"
 	"time"
 
@@ -10,12 +11,15 @@ import (
 
 // The times of a stop, from its SIGINT on.
 const (
-	termAfter    = 1500 * time.Millisecond
-	killAfter    = 2500 * time.Millisecond
+	TermAfter    = 1500 * time.Millisecond
+	KillAfter    = 2500 * time.Millisecond
 	abandonAfter = 3500 * time.Millisecond
 	// StopLimit is when a stop has tried everything.
 	StopLimit = 5 * time.Second
 
+	// startupTime is how long a command is left alone after its start. Until then the shell is mostly in dshell's
+	// own code or between fork and exec, where a signal can be lost.
+	startupTime = 30 * time.Millisecond
 	// leftoverGrace is how long processes that outlast their command have between TERM and KILL.
 	leftoverGrace = time.Second
 )
@@ -24,6 +28,7 @@ const (
 type interruption struct {
 	signalled     syscall.Signal // the last that dshell sent it
 	owesInterrupt bool           // the interrupt came too early to be sure of reaching it
+	aborts        bool           // the shell is to drop the rest of the command
 	stop          stop
 }
 
@@ -40,21 +45,61 @@ func (s *Shell) Interrupt() {
 	case c == nil || c.stage == over:
 	case c.stage == queued:
 		s.conclude(Ending{Status: 128 + int(syscall.SIGINT)})
-	case c.stage == sent:
+	case c.stage == sent || s.config.Now().Sub(c.begunAt) < startupTime:
 		c.owesInterrupt = true
 	default:
-		// If the shell was about to start a job, it now waits for one that has had no signal.
-		c.signalled, c.owesInterrupt = syscall.SIGINT, s.Signal(syscall.SIGINT)
+		// A child that has not yet become its program loses the signal, and one that is about to be forked never gets it.
+		isEarly := c.signalled == 0 && s.foregroundIsShell()
+		c.signalled, c.owesInterrupt = syscall.SIGINT, isEarly
+		s.Signal(syscall.SIGINT)
 	}
 }
 
+// foregroundIsShell reports whether the shell runs the command itself, or a fork of it does.
+func (s *Shell) foregroundIsShell() bool {
+	targets, withShell := s.config.Processes.ForegroundTargets(s.Target())
+	own := s.config.Processes.Arguments(s.PID())
+	return withShell || len(own) > 0 && slices.ContainsFunc(targets, func(target int) bool {
+		return slices.Equal(s.config.Processes.Arguments(max(target, -target)), own)
+	})
+}
+
 func (s *Shell) followUpInterrupt() {
-	if c := s.command; c.owesInterrupt {
+	c := s.command
+	if c.aborts {
+		s.kill([]int{s.PID()}, arm.AbortSignal)
+	}
+	switch {
+	case !c.owesInterrupt:
+	case c.signalled == 0:
+		s.Interrupt()
+	default:
+		// The shell has had its signal, and a second could cut short its EXIT action.
 		c.owesInterrupt = false
 		targets, _ := s.config.Processes.ForegroundTargets(s.Target())
 		s.kill(targets, syscall.SIGINT)
 	}
 }
+
+// Kill does to the command what kill does to a job. A list is like a subshell, so a signal that would end one drops the rest of it.
+func (s *Shell) Kill(signal syscall.Signal) {
+	c := s.command
+	if c == nil || c.stage != running {
+		return
+	}
+	targets, withShell := s.config.Processes.ForegroundTargets(s.Target())
+	isReplaced := c.level.execID != s.config.Processes.ExecID(c.level.pid)
+	switch {
+	case isReplaced:
+		targets = append(targets, c.level.pid)
+	case (withShell || c.Plan.Steps) && slices.Contains(fatalSignals, signal):
+		c.signalled, c.aborts = signal, true
+		s.kill([]int{s.PID()}, arm.AbortSignal)
+	}
+	s.kill(targets, signal)
+}
+
+var fatalSignals = []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL, syscall.SIGTERM}
 
 // Signal signals the foreground job, as a terminal would, and reports whether that includes the shell.
 func (s *Shell) Signal(signal syscall.Signal) (withShell bool) {
@@ -85,7 +130,8 @@ func (s *Shell) Stop() {
 	case c == nil:
 	case c.stage == queued:
 		// The shell is stuck on its way to the command.
-		if s.Interrupt(); len(s.levels) > 0 {
+		s.Interrupt()
+		if len(s.levels) > 0 {
 			s.Abandon()
 		}
 	default:
@@ -102,6 +148,8 @@ func (s *Shell) continueStop() (abandoned bool) {
 	case age >= StopLimit:
 		c.stop = stop{}
 		return false
+	case age >= abandonAfter && s.config.Remote:
+		return false
 	case age >= abandonAfter && s.Nested() == "":
 		s.Abandon()
 		return true
@@ -110,14 +158,14 @@ func (s *Shell) continueStop() (abandoned bool) {
 		return true
 	case c.stage != running:
 		return false
-	case age >= killAfter:
+	case age >= KillAfter:
 		due = syscall.SIGKILL
-	case age >= termAfter:
+	case age >= TermAfter:
 		due = syscall.SIGTERM
 	}
 	// The shell goes first, so that it drops the rest of the command when its job is over. It gets one
 	// signal at a time, since a second could cut short its report.
-	l, started := c.level, s.config.Processes.Started(s.Target())
+	l, started := c.level, s.started(s.Target())
 	if c.signalled == 0 && !l.trapsInterrupt {
 		s.kill([]int{l.pid}, syscall.SIGINT)
 	} else {
@@ -136,6 +184,11 @@ func (s *Shell) continueStop() (abandoned bool) {
 	return false
 }
 
+// started returns the processes that a command has started. The frozen copy is not one of those.
+func (s *Shell) started(target probe.Target) []int {
+	return slices.DeleteFunc(s.config.Processes.Started(target), func(pid int) bool { return slices.Contains(s.copies, pid) })
+}
+
 func (s *Shell) killAll(processes []int, signal syscall.Signal) {
 	s.kill(processes, signal)
 	s.kill(processes, syscall.SIGCONT) // a stopped process heeds nothing else
@@ -144,7 +197,7 @@ func (s *Shell) killAll(processes []int, signal syscall.Signal) {
 // endLeftovers signals what has outlasted a command that is being stopped. It returns false once there is nothing, or no use.
 func (s *Shell) endLeftovers() bool {
 	c, now := s.command, s.config.Now()
-	leftovers := s.config.Processes.Started(s.target(&level{pid: c.level.pid, since: c.since}))
+	leftovers := s.started(s.target(&level{pid: c.level.pid, since: c.since}))
 	switch {
 	case len(leftovers) == 0, now.Sub(c.stop.began) >= StopLimit:
 		return false

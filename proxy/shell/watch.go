@@ -1,14 +1,12 @@
 package shell
 
 import (
-	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"dshell/arm"
 	"dshell/markers"
-	"dshell/proxy/inner"
 	"dshell/proxy/probe"
 )
 
@@ -42,7 +40,13 @@ func (s *Shell) watchCommand() time.Duration {
 	if len(s.levels) == 0 || s.repair() || c.stage != running {
 		return EagerInterval
 	}
+	if began.Sub(c.lastOutput) >= EagerInterval && !s.config.Terminal.Modes().Raw {
+		s.endBulk()
+	}
 	s.followUpInterrupt()
+	if c.Divert != nil {
+		return lazyInterval // another Shell watches what it relays
+	}
 	c.State = s.Inspect()
 	now := s.config.Now()
 	if c.stop.active() {
@@ -62,6 +66,9 @@ func (s *Shell) watchCommand() time.Duration {
 	c.Verdict = c.watch.Observe(c.State, probe.Clues{
 		LastLine: c.Log.LastLine(), LastOutput: c.lastOutput, Raw: s.config.Terminal.Modes().Raw, Screen: c.Log.IsScreen(),
 	}, now)
+	if s.config.Remote && c.Kind == arm.LastExit && c.Verdict != probe.Working {
+		s.Exited(0, false) // the relay goes on, with the shell that had started this one
+	}
 	return ProbeInterval(min(now.Sub(c.watchedAt), c.watch.Suspected(now)), now.Sub(began))
 }
 
@@ -107,19 +114,4 @@ func (s *Shell) isNewShell(state probe.JobState) bool {
 	}
 	// A question is more likely to come from its start-up file.
 	return state.Waits == probe.OnlyInput && !endsIn("?:]") && !slices.ContainsFunc(s.levels, func(l *level) bool { return l.execID == execID })
-}
-
-// withoutModesComplaint removes what the bash with the given id prints whenever a job dies of a
-// signal and there is no terminal to restore: "bash: [PID: 1 (255)] tcsetattr: …".
-func withoutModesComplaint(p []byte, modes inner.Modes, pid int) []byte {
-	if modes.Terminal {
-		return p
-	}
-	before, after, found := bytes.Cut(p, []byte(": ["+strconv.Itoa(pid)+": "))
-	complaint, rest, ended := bytes.Cut(after, []byte("\n"))
-	name := bytes.LastIndex(before, []byte("bash"))
-	if !found || !ended || name < 0 || bytes.ContainsAny(before[name:], " \n") || !bytes.Contains(complaint, []byte("] tcsetattr: ")) {
-		return p
-	}
-	return slices.Concat(before[:name], withoutModesComplaint(rest, modes, pid))
 }

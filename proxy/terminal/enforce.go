@@ -19,6 +19,16 @@ import (
 // keysPatience is how long bytes that may begin a wrapper line are held, in a session of calls.
 const keysPatience = time.Second
 
+// A harness gives up waiting after some silence, pauses, and starts a new wait, which has not seen a prompt that
+// was printed meanwhile. So unless it answers, a call's prompt is printed again, after ever longer times.
+const (
+	// minSilence is less than any harness would give up after.
+	minSilence = 150 * time.Millisecond
+	// firstRepeat is well over the quiet that the harness needs after a prompt.
+	firstRepeat = 350 * time.Millisecond
+	maxRepeats  = 5
+)
+
 // An enforcer is enforce mode.
 type enforcer struct {
 	*link
@@ -26,13 +36,15 @@ type enforcer struct {
 	record  func(findings.Record)
 	armed   bool
 
-	splitter   wrapper.Splitter
-	initLine   arm.InitFinder
-	owesPrompt bool // for the init line
-	peeking    *time.Timer
-	queue      []wrapper.Piece    // input that has come behind the open call
-	cancel     context.CancelFunc // of the open call, or nil
-	calls      sync.WaitGroup
+	splitter    wrapper.Splitter
+	initLine    arm.InitFinder
+	owesPrompt  bool // for the init line
+	peeking     *time.Timer
+	repeating   *time.Timer // the last call's prompt; nil once input has come
+	hasRepeated bool
+	queue       []wrapper.Piece    // input that has come behind the open call
+	cancel      context.CancelFunc // of the open call, or nil
+	calls       sync.WaitGroup
 }
 
 func (e *enforcer) output(p []byte) { e.passOutput(p) }
@@ -49,6 +61,9 @@ func (e *enforcer) input(p []byte) {
 		e.peeking.Stop()
 	}
 	e.splitter.Feed(p, e.take)
+	if !e.splitter.Idle() {
+		e.stopRepeating()
+	}
 	// A harness that has given up waiting for that prompt would take it for the end of its call.
 	if e.owesPrompt && e.cancel == nil && e.splitter.Idle() {
 		e.promptOnNewLine(0)
@@ -70,7 +85,34 @@ func (e *enforcer) promptOnNewLine(status int) {
 
 func (e *enforcer) peek() { e.take(wrapper.Piece{Kind: wrapper.Keys, Bytes: e.splitter.Peek()}) }
 
+// repeatPrompt prints a prompt again after a while, unless input comes first.
+func (e *enforcer) repeatPrompt(prompt []byte, done int) {
+	var timer *time.Timer
+	timer = e.after(firstRepeat<<done, func() {
+		if e.repeating != timer {
+			return
+		}
+		e.outer.write(prompt)
+		e.hasRepeated = true
+		if done+1 < maxRepeats {
+			e.repeatPrompt(prompt, done+1)
+		}
+	})
+	e.repeating = timer
+}
+
+func (e *enforcer) stopRepeating() {
+	if e.hasRepeated {
+		// A repeat may have crossed this input. With text after it, it is no prompt to the harness.
+		e.outer.write([]byte("\r\n"))
+	}
+	e.repeating, e.hasRepeated = nil, false
+}
+
 func (e *enforcer) take(piece wrapper.Piece) {
+	if piece.Kind != wrapper.Reply {
+		e.stopRepeating()
+	}
 	switch {
 	case piece.Kind == wrapper.Reply && (e.cancel != nil || !e.session.Keyboard().Followed):
 		// During calls no query reaches the harness, so nobody awaits this.
@@ -108,12 +150,14 @@ func (e *enforcer) open(piece wrapper.Piece) {
 	}
 	e.rest()
 	e.initLine.Stop()
-	var ctx context.Context
-	if ctx, e.cancel = context.WithCancel(context.Background()); piece.Cancelled {
-		e.cancel()
+	ctx, cancel := context.WithCancel(context.Background())
+	e.cancel = cancel
+	if piece.Cancelled {
+		cancel()
 	}
+	began := time.Now()
 	e.calls.Go(func() {
-		e.handler.Do(ctx, calls.Request{Call: piece.Call, Err: piece.Err}, func(reply calls.Reply) { e.answer(piece, reply) })
+		e.handler.Do(ctx, calls.Request{Call: piece.Call, Err: piece.Err}, func(reply calls.Reply) { e.answer(piece, reply, time.Since(began)) })
 		e.lock.Lock()
 		defer e.lock.Unlock()
 		e.cancel()
@@ -126,7 +170,7 @@ func (e *enforcer) open(piece wrapper.Piece) {
 }
 
 // answer writes a call's result. One that has no end marker has no status, so a job that runs on cannot read as a success.
-func (e *enforcer) answer(piece wrapper.Piece, reply calls.Reply) {
+func (e *enforcer) answer(piece wrapper.Piece, reply calls.Reply, took time.Duration) {
 	e.lock.Lock()
 	defer e.lock.Unlock()
 	frame := slices.Concat(markers.Start(piece.Call.Start), withCRs([]byte(reply.Text)))
@@ -135,10 +179,15 @@ func (e *enforcer) answer(piece wrapper.Piece, reply calls.Reply) {
 		e.passKeys(piece.Bytes, true)
 	case reply.SessionOver:
 		e.outer.write(frame) // the harness reports the shell's end
-	case reply.State == proxy.Exited:
-		e.outer.write(slices.Concat(frame, markers.End(piece.Call.End, reply.Status), markers.Prompt(e.prompt, reply.Status)))
 	default:
-		e.outer.write(append(frame, markers.Prompt(e.prompt, 0)...))
+		prompt := markers.Prompt(e.prompt, 0)
+		if reply.State == proxy.Exited {
+			frame, prompt = append(frame, markers.End(piece.Call.End, reply.Status)...), markers.Prompt(e.prompt, reply.Status)
+		}
+		e.outer.write(append(frame, prompt...))
+		if took >= minSilence && e.harness && len(e.queue) == 0 && e.splitter.Idle() {
+			e.repeatPrompt(prompt, 0)
+		}
 	}
 }
 
@@ -156,7 +205,8 @@ func (e *enforcer) interrupt() {
 
 func (e *enforcer) finish() {
 	e.lock.Lock()
-	if e.queue = nil; e.cancel != nil {
+	e.queue, e.repeating = nil, nil
+	if e.cancel != nil {
 		e.cancel()
 	}
 	e.lock.Unlock()

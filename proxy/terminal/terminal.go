@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
-	"time"
 
 	"dshell/internal/bash"
 	"dshell/internal/findings"
@@ -16,13 +15,6 @@ import (
 	"dshell/proxy/calls"
 	"dshell/proxy/inner"
 	"dshell/proxy/keeper"
-)
-
-const (
-	// signalLag is how long a signal may take to come through.
-	signalLag = 5 * time.Millisecond
-	// pkillWindow is how close together two signals must be to have one sender.
-	pkillWindow = 250 * time.Millisecond
 )
 
 // Options say what to run, and how.
@@ -56,7 +48,8 @@ func Run(options Options) (syscall.WaitStatus, error) {
 		Argv: options.Argv, Env: os.Environ(), Arm: options.Calls.Arm, Settings: inner.SettingsOf(outer.in),
 		Show: l.show, Prompt: l.prompt, ForPerson: !l.harness,
 	}
-	if config.Rows, config.Columns = outer.size(); l.harness && !options.Report {
+	config.Rows, config.Columns = outer.size()
+	if l.harness && !options.Report {
 		// Bash would cut the user's history file to 500 lines as it starts. Nested shells inherit this too.
 		config.Env = bash.WithVariable(config.Env, "HISTFILE", os.DevNull)
 	}
@@ -75,7 +68,8 @@ func Run(options Options) (syscall.WaitStatus, error) {
 	defer l.session.Close()
 	outer.take()
 	defer outer.restore()
-	if l.hasCR = l.session.Keyboard().Terminal; options.Report {
+	l.hasCR = l.session.Keyboard().Terminal
+	if options.Report {
 		recorder.Mode = "report"
 		l.mode = newReporter(l, options, recorder.Record)
 	} else {
@@ -91,23 +85,14 @@ func Run(options Options) (syscall.WaitStatus, error) {
 }
 
 // serve returns when the shell has ended, the terminal has gone or the harness resets the shell.
-func (l *link) serve(signals <-chan os.Signal, canaryDied <-chan struct{}) {
+func (l *link) serve(signals <-chan os.Signal, reset <-chan struct{}) {
 	gone := l.listen()
-	var reset <-chan time.Time
-	var terminatedAt time.Time
 	for {
 		select {
 		case received := <-signals:
-			if l.signal(received.(syscall.Signal)); received == syscall.SIGTERM {
-				terminatedAt = time.Now()
-			}
-		case <-canaryDied:
-			canaryDied, reset = nil, time.After(signalLag)
+			l.signal(received.(syscall.Signal))
 		case <-reset:
-			// The harness spares dshell until its descendants are gone, and `pkill dshell` does not.
-			if time.Since(terminatedAt) > pkillWindow {
-				return
-			}
+			return
 		case <-l.session.Done():
 			return
 		case <-gone:
