@@ -74,6 +74,7 @@ __dshell_has_functions() {
 __dshell_freeze() {
   builtin trap '' HUP INT TERM TSTP
   {
+    [[ $1 == death ]] || __dshell_close_descriptors # a dying shell's are for its successor
     TMOUT='' builtin read -r _ <@THAW@ && {
       [[ $1 != death ]] || __dshell_drop_locals
       builtin printf '\0%s' @TOKEN@ definitions ''
@@ -82,6 +83,15 @@ __dshell_freeze() {
     } >>@RECORDS@
   } >/dev/null &
   builtin printf %s "$!"
+}
+
+# Is for a subshell that stays. Any descriptor may be a lock, or the end of a pipe that somebody waits to see closed.
+__dshell_close_descriptors() {
+  builtin set +f
+  for __dshell_fd in /dev/fd/*; do
+    [[ $__dshell_fd == */[012] ]] || builtin eval "\\exec ${__dshell_fd##*/}>&-"
+  done
+  exec </dev/null &>/dev/null
 }
 
 # Unsets the local variables of the functions that have failed. The trace attribute, which means nothing, marks the globals.

@@ -27,17 +27,16 @@ __dshell_reserve() {
   # In a pipeline, only the builtin itself can see the shell's own jobs.
   if [[ $(builtin declare -f jobs || builtin echo __dshell) == *__dshell* ]]; then
     builtin unset -f jobs
-    ((!$1)) || function jobs { __dshell_jobs "$@" && builtin return 0 || builtin return "$?"; } 19>&2 2>/dev/null
+    ((!$1)) || __dshell_define_command jobs __dshell_jobs
   fi
   __dshell_list_jobs -l
 } >/dev/null 2>&1
 
-# The placeholder. It lets go of all descriptors, since one may be a lock or the end of a pipe.
+# Is the placeholder, unless its number $1 is 0.
 __dshell_hold() {
   (($1)) || builtin return 0
   builtin trap '' HUP INT TERM
-  builtin set +f
-  for __dshell_fd in /dev/fd/*; do builtin eval "\\exec ${__dshell_fd##*/}>&-"; done
+  __dshell_close_descriptors
   TMOUT='' builtin read -r _ <@NEVER@
 }
 
@@ -80,13 +79,17 @@ __dshell_for_each() {
   builtin return "$__dshell_result"
 }
 
+# These four get their own names first.
+
 __dshell_jobs() {
+  builtin shift
   [[ ${1-} != -x ]] || { builtin jobs "$@" 2>&19 19>&-; builtin return; }
   __dshell_list_jobs -l
   __dshell_request jobs "$@"
 }
 
 __dshell_kill() {
+  builtin shift
   case ${1-} in
     -[lL]*) builtin kill "$@" 2>&19 ;;
     -[sn]) if [[ ${3-} == -- ]]; then __dshell_for_each kill 3 "$@"; else __dshell_for_each kill 2 "$@"; fi ;;
@@ -96,6 +99,7 @@ __dshell_kill() {
 }
 
 __dshell_wait() {
+  builtin shift
   if ((BASH_SUBSHELL || !__dshell_slot && !$#)); then
     builtin wait "$@" 2>&19 19>&-
   elif ((!$#)); then
@@ -113,6 +117,7 @@ __dshell_wait() {
 }
 
 __dshell_disown() {
+  builtin shift
   if [[ ${1-} == -*[ar]* && $1 != *h* && $# == 1 ]] && __dshell_is_earlier "%$__dshell_slot"; then
     __dshell_request disown -a && __dshell_for_own_jobs disown
   elif [[ ${1-} == -* ]]; then
@@ -129,9 +134,5 @@ __dshell_current() {
   __dshell_for_each "$1" 0 "${@:2}"
 }
 
-# The tests keep the user's ERR trap and errexit from firing inside.
-function kill { __dshell_kill "$@" && builtin return 0 || builtin return "$?"; } 19>&2 2>/dev/null
-function wait { __dshell_wait "$@" && builtin return 0 || builtin return "$?"; } 19>&2 2>/dev/null
-function disown { __dshell_disown "$@" && builtin return 0 || builtin return "$?"; } 19>&2 2>/dev/null
-function fg { __dshell_current fg "$@" && builtin return 0 || builtin return "$?"; } 19>&2 2>/dev/null
-function bg { __dshell_current bg "$@" && builtin return 0 || builtin return "$?"; } 19>&2 2>/dev/null
+for __dshell_name in kill wait disown; do __dshell_define_command "$__dshell_name" "__dshell_$__dshell_name"; done
+for __dshell_name in fg bg; do __dshell_define_command "$__dshell_name" __dshell_current; done

@@ -11,13 +11,13 @@
 # __dshell_hook          The hook's text while it is on, to follow the user's own DEBUG action.
 # __dshell_tracing       Set while `set -T` is dshell's, to get the hook into a subshell.
 # __dshell_now           The start of the command that is about to run.
-# __dshell_trail         The same for the commands before it.
+# __dshell_trail         The same for the last 16 commands, in a ring whose place is __dshell_steps_taken.
 # __dshell_seen          The same for all commands so far, as one text.
 # __dshell_repeats       How many steps have been of a command that was seen before, as in a loop.
 # __dshell_saved_at      $SECONDS at the last checkpoint.
 
 builtin declare -a __dshell_plan __dshell_changed __dshell_unsaved __dshell_hook __dshell_tracing __dshell_now __dshell_trail
-builtin declare -a __dshell_seen __dshell_repeats __dshell_saved_at __dshell_underscore __dshell_depth
+builtin declare -a __dshell_seen __dshell_repeats __dshell_saved_at __dshell_underscore __dshell_steps_taken
 __dshell_changed=1 __dshell_hook='' __dshell_tracing=''
 
 # Takes a call's plan and the names of its commands, and turns the hook on if need be.
@@ -29,7 +29,7 @@ __dshell_plan_steps() {
   done
   [[ $__dshell_plan != *c* ]] || __dshell_changed=1
   [[ ($__dshell_plan == *p* || $__dshell_plan == *s*c*) && ! ${BASH_XTRACEFD-} ]] && ! builtin shopt -q extdebug || builtin return 0
-  __dshell_unsaved='' __dshell_seen='' __dshell_repeats=0 __dshell_depth=0 __dshell_saved_at=${SECONDS-}
+  __dshell_unsaved='' __dshell_seen='' __dshell_repeats=0 __dshell_steps_taken=0 __dshell_saved_at=${SECONDS-}
   builtin unset __dshell_trail
   __dshell_hook=$'\n'@STEP_TRAP@
   if [[ $__dshell_plan == *t*c* && ${__dshell_on_DEBUG#-}${__dshell_on_RETURN#-} == '' ]]; then
@@ -70,7 +70,7 @@ __dshell_step() {
 
 # Takes a checkpoint if one is due. It fails in a loop that the hook would slow down.
 __dshell_before_command() {
-  __dshell_trail[__dshell_depth++ % 16]=$__dshell_now
+  __dshell_trail[__dshell_steps_taken++ % 16]=$__dshell_now
   [[ ${!:-} == "$__dshell_newest" ]] || __dshell_list_jobs -rl
   if [[ $__dshell_seen != *$'\n'"$__dshell_now"$'\n'* ]]; then
     __dshell_seen+=$'\n'$__dshell_now$'\n'
@@ -111,12 +111,12 @@ __dshell_save() {
 # Records the statuses of a pipeline that has just succeeded, if one is a failure, and the commands before. Its arguments are the hook's.
 __dshell_record_pipeline() {
   builtin set -- "${@:4:$3}"
-  if ((__dshell_depth)) && [[ $* == *[123456789]* ]]; then
+  [[ $* == *[123456789]* ]] || builtin return 0
+  {
     builtin printf '\0%s' @TOKEN@ pipeline "$#" "$@"
-    for ((__dshell_found = __dshell_depth > 16 ? __dshell_depth - 16 : 0; __dshell_found < __dshell_depth; __dshell_found++)); do
+    for ((__dshell_found = __dshell_steps_taken > 16 ? __dshell_steps_taken - 16 : 0; __dshell_found < __dshell_steps_taken; __dshell_found++)); do
       builtin printf '\0%s' "${__dshell_trail[__dshell_found % 16]}"
     done
     builtin printf '\0%s\0' @TOKEN@.
-  fi >>@RECORDS@
-  __dshell_depth=0
+  } >>@RECORDS@
 }

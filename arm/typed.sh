@@ -21,6 +21,8 @@ HISTFILE=/dev/null PS2=''
 unset PIPESTATUS # as in channel.bash
 # The harness's hook would replace the prompt.
 case ${PROMPT_COMMAND-} in *']133;D;'*) unset PROMPT_COMMAND ;; esac
+# Zsh's line editor, and the hooks of its themes, would draw around the prompt or replace it.
+case ${ZSH_VERSION-} in ?*) eval 'setopt prompt_subst no_zle no_prompt_sp no_prompt_cr no_bang_hist; precmd() { :; }; precmd_functions=() preexec_functions=() RPS1=' ;; esac
 
 __dshell_say() {
   { "$__dshell_real" printf '\033@INTRO@%s\007' "$1" >/dev/tty || "$__dshell_real" printf '\033@INTRO@%s\007' "$1"; } 2>/dev/null
@@ -37,6 +39,9 @@ __dshell_options_off() {
 
 __dshell_begin() {
   __dshell_id=$1 PS1=$__dshell_prompt
+  # Bash's prompt hook may set a prompt of its own, and a line that is cut short would then go unreported.
+  case ${PROMPT_COMMAND-} in '' | *'PS1=$__dshell_prompt') ;; *) PROMPT_COMMAND="$PROMPT_COMMAND
+PS1=\$__dshell_prompt" ;; esac
   __dshell_say "begun;@LEVEL@;$1"
 }
 

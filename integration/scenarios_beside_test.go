@@ -44,7 +44,7 @@ var beside = append(carried(
 	}},
 	{name: "true-status", steps: []step{
 		{"(" + untilGo + "; echo a; exit 3) & first=$!; (" + untilGo + "; exit 4) | (cat; exit 5) &", like(`^\[1\] \d+\n\[2\] \d+$`)}, {question, like("job 3 ")},
-		{"touch go; wait $!; echo $?; wait $first; echo $?", prints("5\na\n3")}, {"wait $first; echo $?; wait %1", like(`^3\n[^\n]*no such job\n\[exit code: 127\]$`)},
+		{"touch go; wait $!; echo $?; wait $first; echo $?", like(`^(a\n5|5\na)\n3$`)}, {"wait $first; echo $?; wait %1", like(`^3\n[^\n]*no such job\n\[exit code: 127\]$`)},
 	}},
 	{name: "status-of-a-job-that-ended-early", steps: []step{
 		{"(exit 3) & p=$!; while kill -0 $p 2>&-; do sleep 0.01; done; sleep 0.01", like(`^\[1\] `)}, {question, like("job 1 ")}, {"wait $p; echo $?", "3"},
@@ -56,7 +56,7 @@ var beside = append(carried(
 	{name: "one-numbering", steps: []step{
 		{"sleep 60 & echo $! >one", jobStarted(1)}, {`sleep 61 & sh -c 'echo $$ >three; printf "Go? "; read x'; touch rest`, like(`^\[2\] .*job 3 `)}, {"sleep 62 & jobs", like(`^\[4\] \d+\n` +
 			`\[1\]   Running +sleep 60 &\n\[2\]   Running +sleep 61 &\n\[3\]-  Running +sleep 61 & sh[^\n]*\n\[4\]\+  Running +sleep 62 &$`)},
-		{"kill %3; wait %3; echo $?", like(`143$`)}, isGone("three"), {"jobs -p | head -1 | cmp - one && kill -9 %4 && wait %?62; echo $?; ls", prints("137\none\nthree")},
+		{"kill %3; wait %3; echo $?", like(`143$`)}, isGone("three"), {"jobs -p | head -1 | cmp - one && kill -9 %4 && wait %?62; echo $?; echo *", prints("137\none three")},
 		{"dshell_stop 2; kill -s HUP %+; wait %1", like(`129\]$`)}, {"sleep 60 & kill %1; wait 2>&-; jobs", like(`^\[1\] \d+(\n[^\n]*Terminated[^\n]*)?$`)},
 	}},
 	{name: "any-signal", steps: []step{

@@ -214,6 +214,9 @@ func (c *call) enter(ctx context.Context, job *proxy.Job) (status int) {
 		c.refused("the job is not at a shell's prompt")
 	case err != nil:
 		c.Status = 1
+	default:
+		entered := numbered{job.Info().Number, job}
+		c.memory.use(func() { c.memory.lastEntered = entered })
 	}
 	return c.Status
 }

@@ -14,10 +14,11 @@ import (
 type memory struct {
 	lock sync.Mutex
 
-	known    map[*proxy.Job]*jobMemory
-	last     numbered    // the last job to be handed back or started with &
-	lastFed  numbered    // the same, less those that were only waited for or have not asked
-	statuses map[int]int // of the jobs whose ends have been told, by number
+	known       map[*proxy.Job]*jobMemory
+	last        numbered // the last job to be handed back or started with &
+	lastFed     numbered // the same, less those that were only waited for or have not asked
+	lastEntered numbered
+	statuses    map[int]int // of the jobs whose ends have been told, by number
 
 	open openCall
 }
@@ -99,14 +100,10 @@ func (m *memory) defaultJob(jobs []*proxy.Job, step step) (number int, job *prox
 		if step.feeds() || step.name == callEnter {
 			meant = m.lastFed
 		}
-	})
-	if step.name == callEnter && !slices.Contains(jobs, meant.job) {
-		// After dshell_leave, the last job may be one that ran in the remote shell.
-		asking := slices.DeleteFunc(slices.Clone(jobs), func(job *proxy.Job) bool { return !job.Info().Asks })
-		if len(asking) == 1 {
-			return asking[0].Info().Number, asking[0]
+		if step.name == callEnter && !slices.Contains(jobs, meant.job) {
+			meant = m.lastEntered // the last job may be one that ran in the remote shell
 		}
-	}
+	})
 	// The job that leads to the entered shell is not one to answer or stop unasked.
 	if !slices.Contains(jobs, meant.job) || step.name != callEnter && meant.job.Info().Entered {
 		return meant.number, nil
