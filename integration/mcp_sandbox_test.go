@@ -57,7 +57,7 @@ func TestMCPSandbox(t *testing.T) {
 	// A pipe hides the failure, so a shell's first denial gets the note with any status.
 	piped := toolArguments{"shell": "other", "command": "touch ~/new 2>&1 | tail -1"}
 	s.expect(piped, like(`dshell: the sandbox.*/data, .*/project, temporary`))
-	s.expect(piped, like(`(denied|not permitted)$`))
+	s.expect(piped, both(like(`denied|not permitted`), lacks("the sandbox")))
 
 	unconfined := launch{home: home, flags: []string{"--sandbox=off"}}.serveIn(t, "project")
 	unconfined.expect("touch ~/new; echo Permission denied; false", "Permission denied\n[exit code: 1]")

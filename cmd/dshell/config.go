@@ -22,7 +22,7 @@ type config struct {
 	mode, shell, log string
 	calls            calls.Options
 	help, version    bool
-	json             bool
+	json, list       bool
 	write            string
 	sandbox          string
 	writable         []string // absolute paths
@@ -34,11 +34,11 @@ type config struct {
 
 // subcommandFlags maps each flag that only some subcommands have to those subcommands.
 var subcommandFlags = map[string][]string{
-	"json": {"check", "doctor"}, "write": {"setup"}, "sandbox": {"mcp", "setup"}, "writable": {"mcp", "setup"},
+	"json": {"check", "doctor"}, "write": {"setup"}, "list": {"attach"}, "sandbox": {"mcp", "setup"}, "writable": {"mcp", "setup"},
 }
 
 // invocationFlags concern only this run of dshell. They have no variable, and are never passed on.
-var invocationFlags = []string{"help", "version", "json", "write"}
+var invocationFlags = []string{"help", "version", "json", "write", "list"}
 
 func (c *config) flagSet() *flag.FlagSet {
 	set := flag.NewFlagSet("dshell", flag.ContinueOnError)
@@ -86,6 +86,7 @@ func (c *config) flagSet() *flag.FlagSet {
 	set.BoolVar(&c.help, "help", false, "")
 	set.BoolVar(&c.version, "version", false, "")
 	set.BoolVar(&c.json, "json", false, "")
+	set.BoolVar(&c.list, "list", false, "")
 	set.StringVar(&c.write, "write", "", "")
 	return set
 }

@@ -23,6 +23,7 @@ Usage:
   dshell check [--json] [--] [COMMAND]     say whether a command would be refused
   dshell doctor [--json]                   measure this machine's bash, without and with dshell
   dshell watch [FILE]                      show live shells' calls, or a log's
+  dshell attach [--list]                   take the keyboard of a live job, as to type a password
   dshell setup [--write FILE] [ROUTE]      print the harness configuration for this binary
   dshell setup [--write FILE] mcp          print the configuration for MCP clients
   dshell lend                              hand terminals to shells whose sandbox denies them
@@ -68,6 +69,7 @@ var subcommands = map[string]subcommand{
 	"check":  runCheck,
 	"doctor": runDoctor,
 	"watch":  runWatch,
+	"attach": runAttach,
 	"setup":  runSetup,
 	"lend":   runLend,
 	"mcp":    runMCP,

@@ -6,6 +6,7 @@ import (
 
 	"dshell/internal/findings"
 	"dshell/proxy"
+	"dshell/proxy/attach"
 	"dshell/proxy/keeper"
 )
 
@@ -22,8 +23,19 @@ func Start(config proxy.Config, options Options, guard *keeper.Keeper, record fu
 		return nil, err
 	}
 	guard.AddFolders(session.Folders())
-	h.session = session
+	h.session, h.record = session, offerJobs(session, record)
 	return h, nil
+}
+
+// offerJobs lets a person attach to the session's jobs. It wraps record to learn of each call, which may leave a job running.
+func offerJobs(session *proxy.Session, record func(findings.Record)) func(findings.Record) {
+	wake := attach.Offer(session, findings.StateFolder(), func(job proxy.Info) {
+		record(findings.OfSecretQuestion(job.Number, job.Command, time.Now()))
+	})
+	return func(call findings.Record) {
+		record(call)
+		wake()
+	}
 }
 
 // Session returns the session, which the caller closes.

@@ -129,8 +129,9 @@ func (s *server) resolve(workdir string, shell *shell) (string, error) {
 	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(s.Folder, folder)
 	}
-	if shell.Session().Shell().Nested != "" {
-		return folder, nil // it may see other files, so its own cd decides
+	place := shell.Session().Shell()
+	if place.Nested != "" || place.Entered != 0 {
+		return folder, nil // that shell may see other files, so its own cd decides
 	}
 	// Looking inside also fails for a file, and for a folder that cannot be entered.
 	_, err := os.Stat(folder + "/.")
