@@ -89,6 +89,11 @@ func TestAttachAnswersASecretQuestion(t *testing.T) {
 			l.under = sandboxed(t, "--tmpfs", "/tmp", "--unshare-pid").under
 			return textOf(l.start(t))
 		},
+		"landlock": func(t *testing.T, l launch) func(string) string {
+			onLinux(t)
+			runLender(t, l.home)
+			return harnessSetup{argv: []string{dshell}, env: []string{"XDG_STATE_HOME=" + l.home + "/.state"}, sandbox: "landlock"}.open(t)
+		},
 		"mcp": func(t *testing.T, l launch) func(string) string { return l.serveIn(t, "project").text },
 	} {
 		t.Run(name, func(t *testing.T) {
