@@ -7,7 +7,7 @@
 # __dshell_heavy         Set by dshell once the variables and functions have become slow to print.
 # __dshell_newest        $! as of the last listing of the jobs.
 
-builtin declare -a __dshell_heavy __dshell_newest __dshell_copy __dshell_fd __dshell_switch __dshell_found
+builtin declare -a __dshell_heavy __dshell_newest __dshell_bang __dshell_copy __dshell_fd __dshell_switch __dshell_found
 
 # Prints a checkpoint. $1 names the moment, and the other arguments are the shell's.
 __dshell_checkpoint() {
@@ -107,10 +107,23 @@ __dshell_drop_locals() {
   ((1))
 }
 
+# Sets __dshell_bang to $!, and reports whether that has changed since the last listing. Under `set -u`, bash 3.2 allows it no default.
+__dshell_has_new_job() {
+  if [[ -o nounset ]]; then
+    builtin set +u
+    __dshell_bang=$!
+    builtin set -u
+  else
+    __dshell_bang=$!
+  fi
+  [[ $__dshell_bang != "${__dshell_newest-}" ]]
+}
+
 # Prints the job table. $1 is -l for all of it, or -rl for the jobs that run, which leaves bash's own notices
 # of the others to come. The other arguments are ids of children that have ended, whose statuses are wanted.
 __dshell_list_jobs() {
-  builtin printf '\0%s' @TOKEN@ jobs "$1" "${!:-}" ''
+  __dshell_has_new_job && ((1))
+  builtin printf '\0%s' @TOKEN@ jobs "$1" "$__dshell_bang" ''
   builtin jobs -p
   builtin printf '\0'
   builtin jobs "$1"
@@ -121,5 +134,5 @@ __dshell_list_jobs() {
     builtin printf '%s %s\n' "$__dshell_fd" "$__dshell_found"
   done
   builtin printf '\0%s\0' @TOKEN@.
-  __dshell_newest=${!:-}
+  __dshell_newest=$__dshell_bang
 } >>@RECORDS@ 2>/dev/null

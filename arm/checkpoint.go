@@ -168,8 +168,11 @@ func parseFunctions(text string) (definitions, names []string) {
 		mayBeOwn := slices.Contains(builtinFunctions, name) || strings.HasPrefix(name, "dshell_")
 		if strings.HasPrefix(name, "__dshell") || mayBeOwn && strings.Contains(definition, "__dshell") {
 			// Bash 3.2 lists the exported ones after the last.
-			_, definition, _ = strings.Cut(definition, "\n}")
-			_, definition, _ = strings.Cut(definition, "\n")
+			_, exports, found := strings.Cut(definition, "\ndeclare -")
+			definition = ""
+			if found {
+				definition = "declare -" + exports
+			}
 		} else {
 			names = append(names, name+"()")
 		}

@@ -104,7 +104,7 @@ __dshell_last_checkpoint() {
 # signal. From $4 on come the trap's own arguments.
 __dshell_dying() {
   # A child that a signal kills just after its fork runs this trap too.
-  __dshell_at_top || builtin return 0
+  [[ ${BASHPID:-$$} == "$$" ]] || builtin return 0
   __dshell_status=$1 __dshell_text=$2
   builtin shift 3
   if [[ ${__dshell_guarded-} && (-o errexit || $__dshell_text == *exit* || $__dshell_text == *__dshell_command*) ]]; then

@@ -23,7 +23,7 @@ __dshell_define_command() {
 
 # The job that a call means may be one that the same command has just started.
 __dshell_call() {
-  [[ ! -p @RECORDS@ || ${!:-} == "${__dshell_newest-}" ]] || __dshell_list_jobs -rl
+  [[ ! -p @RECORDS@ ]] || ! __dshell_has_new_job || __dshell_list_jobs -rl
   __dshell_request "$@"
 }
 

@@ -84,8 +84,8 @@ func (s *Shell) stepTrap() string {
 	step := `\__dshell_step "$_" "$?" "${#PIPESTATUS[@]}" "${PIPESTATUS[@]}" "$@" "$_"||` +
 		`{ \builtin trap -- "${__dshell_on_DEBUG--}" DEBUG;\builtin : "${__dshell_underscore-}";}`
 	if s.Version.Before(4, 0) {
-		// There, any command in a trap but `case` replaces PIPESTATUS.
-		step = `case $BASH_COMMAND${__dshell_on_ERR-} in *PIPESTATUS*) case $((__dshell_unsaved=1)) in esac;; *) ` + step + `;; esac`
+		// There, any command in a trap but `case` replaces PIPESTATUS. After a pipeline that fails, the hook also runs in the ERR trap.
+		step = `case $?:${#PIPESTATUS[@]}:$BASH_COMMAND${__dshell_on_ERR-} in [1-9]:[2-9]:*|[1-9][0-9]:[2-9]:*|[12][0-9][0-9]:[2-9]:*) ;; *PIPESTATUS*) case $((__dshell_unsaved=1)) in esac;; *) ` + step + `;; esac`
 	}
 	return "{ " + step + ";} 2>/dev/null #" + s.Token
 }

@@ -22,7 +22,7 @@ __dshell_changed=1 __dshell_hook='' __dshell_tracing=''
 
 # Takes a call's plan and the names of its commands, and turns the hook on if need be.
 __dshell_plan_steps() {
-  __dshell_plan=$1 __dshell_newest=${!:-}
+  __dshell_plan=$1 __dshell_newest=$!
   builtin shift
   for __dshell_name; do
     if builtin declare -F -- "$__dshell_name" || builtin alias -- "$__dshell_name"; then __dshell_plan+=c && builtin break; fi
@@ -71,7 +71,7 @@ __dshell_step() {
 # Takes a checkpoint if one is due. It fails in a loop that the hook would slow down.
 __dshell_before_command() {
   __dshell_trail[__dshell_steps_taken++ % 16]=$__dshell_now
-  [[ ${!:-} == "$__dshell_newest" ]] || __dshell_list_jobs -rl
+  ! __dshell_has_new_job || __dshell_list_jobs -rl
   if [[ $__dshell_seen != *$'\n'"$__dshell_now"$'\n'* ]]; then
     __dshell_seen+=$'\n'$__dshell_now$'\n'
     [[ ! $__dshell_unsaved ]] || ! __dshell_may_wait || __dshell_save step "$@"

@@ -33,7 +33,9 @@ func (s *Shell) Type(c Command, nested bool) []byte {
 }
 
 // Leave returns what to type to give the shell its own prompt back.
-func (s *Shell) Leave() []byte { return []byte(" PS1=$__dshell_own_prompt __dshell_prompt=$__dshell_own_prompt\n") }
+func (s *Shell) Leave() []byte {
+	return []byte(" PS1=$__dshell_own_prompt __dshell_prompt=$__dshell_own_prompt\n")
+}
 
 // Fence returns what to type after a whole call. The shell discards what it reads up to there.
 func (s *Shell) Fence() []byte { return []byte(":" + s.Token + "\n") }

@@ -1,6 +1,9 @@
 package integration
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // untilGo waits for a file, and so lets a later call decide when a job goes on.
 const untilGo = "until [ -e go ]; do sleep 0.02; done"
@@ -8,7 +11,7 @@ const untilGo = "until [ -e go ]; do sleep 0.02; done"
 // carried gives a scenario for each command, which sets v to "new" and then asks. The next call must see that.
 func carried(commands ...string) (scenarios []scenario) {
 	for _, command := range commands {
-		scenarios = append(scenarios, scenario{name: "carry " + command, steps: []step{
+		scenarios = append(scenarios, scenario{name: fmt.Sprintf("carry %.50s", command), steps: []step{
 			{`v=old; echo 'v=new' >lib; setter() { v=new; }; ask() { ` + question + `; }`, ""}, {command, waiting}, {`echo "$v"`, "new"},
 		}})
 	}
@@ -52,12 +55,13 @@ var beside = append(carried(
 	{name: "newest-job-is-real", traits: kernel, steps: []step{
 		{"sleep 60 & p=$!", jobStarted(1)}, {question, waiting}, {"f() { echo $!; }; [ $(f) = $p ] && ps -o comm= -p $!", "sleep"},
 	}},
+	{name: "newest-job-in-the-next-call", steps: []step{{"sleep 60 & p=$!", jobStarted(1)}, {"[ $! = $p ] && jobs", like(`Running`)}, {"kill $!; wait $!", like(`143\]$`)}}},
 	{name: "no-newest-job", traits: kernel, steps: []step{{question, waiting}, {`echo "[$!]"`, "[]"}}},
 	{name: "one-numbering", steps: []step{
 		{"sleep 60 & echo $! >one", jobStarted(1)}, {`sleep 61 & sh -c 'echo $$ >three; printf "Go? "; read x'; touch rest`, like(`^\[2\] .*job 3 `)}, {"sleep 62 & jobs", like(`^\[4\] \d+\n` +
 			`\[1\]   Running +sleep 60 &\n\[2\]   Running +sleep 61 &\n\[3\]-  Running +sleep 61 & sh[^\n]*\n\[4\]\+  Running +sleep 62 &$`)},
 		{"kill %3; wait %3; echo $?", like(`143$`)}, isGone("three"), {"jobs -p | head -1 | cmp - one && kill -9 %4 && wait %?62; echo $?; echo *", prints("137\none three")},
-		{"dshell_stop 2; kill -s HUP %+; wait %1", like(`129\]$`)}, {"sleep 60 & kill %1; wait 2>&-; jobs", like(`^\[1\] \d+(\n[^\n]*Terminated[^\n]*)?$`)},
+		{"dshell_stop 2; kill -s HUP %+; wait %1", like(`129\]$`)}, {"sleep 60 & kill -9 %1; wait 2>&-; jobs", like(`^\[1\] \d+(\n[^\n]*Killed[^\n]*)?$`)},
 	}},
 	{name: "any-signal", steps: []step{
 		{`sh -c 'trap "echo got" USR1; : >set; while :; do sleep 0.02; done' & until [ -e set ]; do :; done`, jobStarted(1)},
@@ -123,7 +127,7 @@ var telling = []scenario{
 		{"yes", both(refused, like("dshell_input 'yes'"))}, {"exit", both(refused, like("dshell_input 'exit'"))}, remembered, {"dshell_input x", "got x"},
 	}},
 	{name: "exit-is-held-back-once", traits: ends, steps: []step{{question, waiting}, {"exit", refused}, {"exit", like("shell exited")}}},
-	{name: "secret", traits: terminal, steps: []step{
+	{name: "secret", traits: terminal | kernel, steps: []step{
 		{"read -rsp 'Word? ' a; " + question, like("dshell attach")}, {"dshell_wait 0.3", like(`^dshell: job 1 is[^\n]*attach[^\n]*$`)}, {"dshell_input x", both(waiting, lacks("attach"))},
 	}},
 }

@@ -34,7 +34,7 @@ var (
 )
 
 func entered(program string, delay float64, needs ...string) scenario {
-	return scenario{name: fmt.Sprint("enter ", program, " ", delay), traits: relays, needs: append(needs, "python3"), steps: []step{
+	return scenario{name: fmt.Sprint("enter ", program, " ", delay), flags: []string{"--arm"}, traits: relays, needs: append(needs, "python3"), steps: []step{
 		remember, {relay(program, delay), atPrompt}, enter, {"echo $WHERE; secret=hunter2; (exit 9)", "there\n[exit code: 9]"},
 		stored("a\tb !! 'c' é\n" + strings.Repeat("x", 3000)), {"seq 9000", both(fits, like(`^1\n2\n.*9000$`))},
 		{`printf 'Name? '; read n; echo "hello $n"`, waiting}, {"touch ran", refused}, {"dshell_input Ada", like(`hello Ada$`)},

@@ -164,7 +164,7 @@ var endings = append(afterEach(
 var survival = []scenario{
 	{name: "errexit", steps: []step{
 		remember, {"sleep 30 & job=$!", anything}, {"set -euo pipefail; echo one; grep -q zz /dev/null | cat; echo two", stoppedBy("one\n", 1)},
-		remembered, {"jobs; [ $! = $job ]", like(`^[^\n]*Running +sleep 30 &$`)}, {"false; echo yes", "yes"},
+		remembered, {"jobs; kill -0 $! $job", like(`^[^\n]*Running +sleep 30 &$`)}, {"false; echo yes", "yes"},
 	}},
 	{name: "errexit-with-traps", steps: []step{
 		{`set -Eeu; trap 'echo "failed $?"' ERR; trap 'echo cleanup' EXIT INT; f() { sh -c 'exit 7'; }; f; echo no`, stoppedBy("failed 7\ncleanup\n", 7)},

@@ -3,6 +3,7 @@ package proxy
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -19,6 +20,9 @@ var (
 	portable   = os.Getenv("DSHELL_TEST_PORTABLE") != ""
 )
 
+// canSetNewestJob says whether a successor can be given its predecessor's $!.
+var canSetNewestJob = runtime.GOOS == "linux" && !portable
+
 // A bash is a shell.Shell, wired to its process and its jobs.
 type bash struct {
 	*shell.Shell
@@ -28,6 +32,7 @@ type bash struct {
 
 	job        *Job           // its last command
 	chore      *shell.Command // dshell's own last command, if none of the user's has come since
+	activeAt   time.Time      // when that chore began, or that command was last seen to run
 	table      table
 	retirement *retirement // is set once it has a successor
 	via        *Job        // for a remote shell, the job that relays to it

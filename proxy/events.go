@@ -41,6 +41,9 @@ func (s *Session) update(b *bash, change func()) {
 			s.changed = nil
 		}
 	}()
+	if b.isBusy() {
+		b.activeAt = time.Now()
+	}
 	change()
 	s.adoptListed(b)
 	s.followRemote(b)
@@ -98,11 +101,14 @@ func (s *Session) awaitFor(limit time.Duration, b *bash, done func() bool) bool 
 // startChore gives an idle shell a command of dshell's own. What is printed meanwhile is its jobs' output.
 func (s *Session) startChore(b *bash, kind arm.CommandKind, text string) *shell.Command {
 	b.chore = &shell.Command{Text: text, Kind: kind, Log: b.Background()}
+	b.activeAt = time.Now()
 	b.Run(b.chore)
 	return b.chore
 }
 
-// isSettled reports whether the shell is done with its last command's aftermath and with any chore, or has a command of the user's.
-func (b *bash) isSettled() bool {
-	return b.Ready() || b.Top() == nil || b.isBusy() || b.table.foreground != nil
+// awaitSettled waits until the shell is done with its last command's aftermath and with any chore, or has a command of the
+// user's. That has choreLimit whatever ctx says. After it, a prompt hook may take until ctx ends, but a chore is stuck.
+func (s *Session) awaitSettled(ctx context.Context, b *bash) bool {
+	isSettled := func() bool { return b.Ready() || b.Top() == nil || b.isBusy() }
+	return s.awaitFor(choreLimit-time.Since(b.activeAt), b, isSettled) || b.Command() == nil && s.await(ctx, b, isSettled)
 }

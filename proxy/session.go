@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -165,7 +166,7 @@ func (s *Session) Run(ctx context.Context, command string) (*Job, error) {
 	if s.entered != nil {
 		err = s.checkRemote()
 	} else {
-		work.succession, err = s.makeRoom(ctx)
+		work.succession, err = s.makeRoom(ctx, command)
 	}
 	if err != nil {
 		return nil, err
@@ -209,7 +210,7 @@ func (s *Session) checkRemote() error {
 }
 
 // makeRoom sees to it that the current shell can take a command, and has its terminal to itself.
-func (s *Session) makeRoom(ctx context.Context) (succession *Succession, err error) {
+func (s *Session) makeRoom(ctx context.Context, command string) (succession *Succession, err error) {
 	switch b := s.current; {
 	case s.ended:
 		return nil, ErrEnded
@@ -217,11 +218,15 @@ func (s *Session) makeRoom(ctx context.Context) (succession *Succession, err err
 		succession, err = s.replaceShell(ctx)
 	case b.isBusy() && s.running() >= MaxJobs:
 		return nil, ErrTooManyJobs
-	case b.isBusy() && !b.CanBeSucceeded(), !b.isBusy() && b.Command() != nil:
+	case b.Command() != nil && !b.CanBeSucceeded():
 		return nil, ErrBusy
 	case b.isBusy():
 		b.job.handBack()
 		succession, err = s.replaceShell(ctx)
+	case b.Command() != nil:
+		succession, err = s.replaceShell(ctx) // it is stuck in a chore
+	case !canSetNewestJob && strings.Contains(command, "$!"):
+		// Only this shell has the real id.
 	case b.table.hasLeftovers && b.Ready() && b.Top() != nil && b.CanBeSucceeded() && len(s.shells) < maxShells:
 		succession, _ = s.replaceShell(ctx) // failing that, the shell can go on itself
 	}

@@ -88,7 +88,7 @@ func (s *Session) replaceShell(ctx context.Context) (*Succession, error) {
 		b.Abandon()
 		return nil, errors.New("the new shell did not start")
 	}
-	s.await(ctx, b, b.isSettled)
+	s.awaitSettled(ctx, b)
 	b.SetOptions(options)
 	if restored, _ := b.Checkpoint(); restored != nil {
 		succession.FolderLost = restored.Folder != checkpoint.Folder

@@ -205,9 +205,9 @@ func (s *Session) reap(b *bash) {
 
 // refreshJobs brings the list of jobs up to date, as far as that can be done before ctx ends.
 func (s *Session) refreshJobs(ctx context.Context) {
-	s.await(ctx, s.current, s.current.isSettled)
+	s.awaitSettled(ctx, s.current)
 	s.noticeEnds(ctx)
-	s.await(ctx, s.current, s.current.isSettled)
+	s.awaitSettled(ctx, s.current)
 	for _, b := range s.shells {
 		s.adoptOrphans(b)
 	}
@@ -255,14 +255,14 @@ func (s *Session) shareJobs(ctx context.Context) {
 		text = b.Top().JobFunctions() + text
 	}
 	s.startChore(b, arm.Chore, text)
-	if !s.await(ctx, b, b.isSettled) || b.Dead() {
+	if !s.awaitSettled(ctx, b) || !b.Ready() {
 		return
 	}
 	if t.shared.highest != 0 {
 		_ = s.family.Signal(t.placeholder, syscall.SIGKILL) // the shell has disowned it
 	}
 	t.shared, t.placeholder = next, t.newest
-	if !portable && inherit.SetNewestJob(b.pid, t.placeholder, s.newest) == nil {
+	if canSetNewestJob && inherit.SetNewestJob(b.pid, t.placeholder, s.newest) == nil {
 		t.newest = s.newest
 	}
 }

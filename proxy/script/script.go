@@ -47,9 +47,11 @@ func Read(command string) Script {
 	p := planner{source: text}
 	p.statements(file.Stmts, false)
 	s := Script{Plan: p.finish(), pipelines: p.pipelines}
-	// A line after the text must not become part of it.
-	canAddLine := len(text) == len(command) && !strings.HasSuffix(strings.TrimRight(text, "\n"), `\`)
-	s.Plan.EndsInPipeline = s.Plan.Pipelines && canAddLine
+	// A line can follow the text only if all of that has been parsed, and so is known to be complete.
+	s.Plan.EndsInPipeline = s.Plan.Pipelines && len(text) == len(command)
+	if strings.HasSuffix(strings.TrimRight(text, "\n"), `\`) {
+		s.Plan = arm.Plan{Changes: true} // bash 3.2 would join the hook's text to it
+	}
 
 	var names []string
 	for _, statement := range file.Stmts {

@@ -38,6 +38,7 @@ type Command struct {
 	watch      probe.Watch
 	watchedAt  time.Time // when the present wait began
 	lastOutput time.Time
+	lastInput  time.Time
 	flowed     int // bytes since the output last paused
 	recent     *markers.Window
 	prompted   bool // the last output was a prompt inherited from a typed shell

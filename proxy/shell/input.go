@@ -33,7 +33,14 @@ func (s *Shell) TypeLine(text string) {
 	if modes.Raw {
 		enter = '\r'
 	}
+	s.noteInput()
 	s.config.Terminal.Type(append(keys, enter))
+}
+
+func (s *Shell) noteInput() {
+	if c := s.command; c != nil {
+		c.Verdict, c.lastInput = probe.Working, s.config.Now()
+	}
 }
 
 var keySignals = map[byte]syscall.Signal{0x03: syscall.SIGINT, 0x1a: syscall.SIGTSTP, 0x1c: syscall.SIGQUIT}
@@ -41,9 +48,7 @@ var keySignals = map[byte]syscall.Signal{0x03: syscall.SIGINT, 0x1a: syscall.SIG
 // Press types keys. For pipes it does what a terminal does with Enter and the control keys.
 func (s *Shell) Press(keys []byte) {
 	terminal := s.config.Terminal
-	if s.command != nil {
-		s.command.Verdict = probe.Working
-	}
+	s.noteInput()
 	if terminal.Modes().Terminal {
 		terminal.Type(keys)
 		return

@@ -19,6 +19,9 @@ const (
 	costShare = 160
 )
 
+// slowestRelay is how long the reply to input may take over a relay such as ssh.
+const slowestRelay = 1500 * time.Millisecond
+
 // ProbeInterval returns when to look again at a command of the given age, if looking took cost.
 func ProbeInterval(age, cost time.Duration) time.Duration {
 	if age < eagerFor {
@@ -66,6 +69,9 @@ func (s *Shell) watchCommand() time.Duration {
 	c.Verdict = c.watch.Observe(c.State, probe.Clues{
 		LastLine: c.Log.LastLine(), LastOutput: c.lastOutput, Raw: s.config.Terminal.Modes().Raw, Screen: c.Log.IsScreen(),
 	}, now)
+	if c.State.Relays && c.lastOutput.Before(c.lastInput) && now.Sub(c.lastInput) < slowestRelay {
+		c.Verdict = probe.Working // the prompt is from before the input, whose reply may be on its way
+	}
 	if s.config.Remote && c.Kind == arm.LastExit && c.Verdict != probe.Working {
 		s.Exited(0, false) // the relay goes on, with the shell that had started this one
 	}
@@ -109,7 +115,8 @@ func (s *Shell) isNewShell(state probe.JobState) bool {
 	execID := s.config.Processes.ExecID(state.PID)
 	if execID == "" {
 		arguments := s.config.Processes.Arguments(state.PID)
-		known := slices.ContainsFunc(s.levels, func(l *level) bool { return l.pid == state.PID && slices.Equal(l.arguments, arguments) })
+		// A subshell has its shell's arguments too.
+		known := slices.ContainsFunc(s.levels, func(l *level) bool { return (l.pid == state.PID || line == "") && slices.Equal(l.arguments, arguments) })
 		return !known && (endsIn("$#%>") || line == "" && state.Unprompted)
 	}
 	// A question is more likely to come from its start-up file.
