@@ -84,7 +84,7 @@ __dshell_finish() {
 
 # Lists the jobs, before bash's next prompt drops those that have ended.
 __dshell_note_jobs() {
-  if builtin jobs -p %+ || [[ $! != "${__dshell_newest-}" ]]; then __dshell_list_jobs -l; fi
+  if builtin jobs -p %+ || [[ ${__dshell_listed-} || $! != "${__dshell_newest-}" ]]; then __dshell_list_jobs -l; fi
 }
 
 __dshell_check_descriptors() {

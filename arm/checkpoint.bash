@@ -6,8 +6,9 @@
 # Variable               Holds
 # __dshell_heavy         Set by dshell once the variables and functions have become slow to print.
 # __dshell_newest        $! as of the last listing of the jobs.
+# __dshell_listed        Set if there has been one in this call.
 
-builtin declare -a __dshell_heavy __dshell_newest __dshell_bang __dshell_copy __dshell_fd __dshell_switch __dshell_found
+builtin declare -a __dshell_heavy __dshell_newest __dshell_listed __dshell_bang __dshell_copy __dshell_fd __dshell_switch __dshell_found
 
 # Prints a checkpoint. $1 names the moment, and the other arguments are the shell's.
 __dshell_checkpoint() {
@@ -134,5 +135,5 @@ __dshell_list_jobs() {
     builtin printf '%s %s\n' "$__dshell_fd" "$__dshell_found"
   done
   builtin printf '\0%s\0' @TOKEN@.
-  __dshell_newest=$__dshell_bang
+  __dshell_newest=$__dshell_bang __dshell_listed=1
 } >>@RECORDS@ 2>/dev/null

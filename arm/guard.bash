@@ -107,6 +107,8 @@ __dshell_dying() {
   [[ ${BASHPID:-$$} == "$$" ]] || builtin return 0
   __dshell_status=$1 __dshell_text=$2
   builtin shift 3
+  # Bash 3.2 exits with the status that the last trap began with, and under `set -T` the step hook runs in here too.
+  [[ ! ${__dshell_tracing-} ]] || __dshell_return "$__dshell_status" || builtin trap '' DEBUG
   if [[ ${__dshell_guarded-} && (-o errexit || $__dshell_text == *exit* || $__dshell_text == *__dshell_command*) ]]; then
     if [[ ${__dshell_guarded-} == all && -p @RECORDS@ ]]; then __dshell_last_checkpoint "$@"; fi
     builtin printf '\033@INTRO@dying;@LEVEL@;%s\a' "$-" >&@TTY@ || ((1))

@@ -16,7 +16,7 @@ func TestBackgroundOutputIsKept(t *testing.T) {
 	eachSide(t, func(t *testing.T, l launch) {
 		l.home = newHome(t)
 		s := l.start(t)
-		s.expect("mkfifo go; (cat go; seq 90000; echo server crashed; touch done) &", anything)
+		s.expect("mkfifo go; (cat go; seq 90000; echo server crashed; touch done) & disown", jobStarted(1))
 		release(t, l.home)
 		text := s.expect("echo next", like(`^dshell: background[^\n]*\n1\n2\n.*90000\nserver crashed\ndshell: [^\n]*\nnext$`))
 		if len(text) > 2500 {
@@ -24,7 +24,7 @@ func TestBackgroundOutputIsKept(t *testing.T) {
 		}
 		s.expect("wc -l < "+savedPath(text), like("^ *90001"))
 
-		s.expect("rm done; (cat go; seq 9000; touch done) &", anything)
+		s.expect("rm done; (cat go; seq 9000; touch done) & disown", jobStarted(1))
 		release(t, l.home)
 		s.expect("seq 9000", both(fits, like(`^dshell: background.*follows.*\n9000`)))
 	})
@@ -47,4 +47,24 @@ func TestCommandEndsAfterItsCall(t *testing.T) {
 			s.expect("dshell_wait", like("nothing is running"))
 		}
 	})
+}
+
+func TestInheritedDescriptorsAreNotMourned(t *testing.T) {
+	t.Parallel()
+	for _, env := range [][]string{nil, {portable}} {
+		for _, fd := range []string{"3", "19 20 21 22", "23 24 25 26 40"} {
+			under := []string{"bash", "-c", `for n in ` + fd + `; do eval "exec $n</dev/null"; done; exec env PS1='dsh> ' "$@"`, "-"}
+			s := launch{under: under, env: env}.start(t)
+			s.expect(question, waiting)
+			s.expect("echo next", "next")
+		}
+	}
+}
+
+func TestSlowPromptHookBesideALargeState(t *testing.T) {
+	slow(t)
+	t.Parallel()
+	s := launch{}.start(t)
+	s.expect("PROMPT_COMMAND='sleep 1.2'; big=$(head -c 6000000 /dev/zero | tr '\\0' x); shell=$$", "")
+	s.expect("[ $$ = $shell ] && echo ${#big}", "6000000")
 }

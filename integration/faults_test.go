@@ -87,16 +87,30 @@ func TestTermToAllEndsTheShell(t *testing.T) {
 	s.rest()
 }
 
-// `pkill dshell` reaches the canary too, but is no reset.
-func TestTermByNameSparesTheShell(t *testing.T) {
+// Newer harnesses send TERM to dshell as well, at the same moment.
+func TestTermToAllAtOnceLeavesNothing(t *testing.T) {
 	t.Parallel()
 	s := launch{}.start(t)
-	children := family(t, s)[1:]
-	must(t, syscall.Kill(s.PID(), syscall.SIGTERM))
-	for _, pid := range children {
+	saved := savedPath(s.Call("seq 9000").Text)
+	for _, pid := range append([]string{fmt.Sprint(s.PID())}, family(t, s)...) {
+		_ = syscall.Kill(atoi(t, pid), syscall.SIGTERM)
+	}
+	if s.rest(); exists(filepath.Dir(saved)) {
+		t.Errorf("%s is left", saved)
+	}
+}
+
+func TestTermByNameSparesTheShell(t *testing.T) {
+	onLinux(t)
+	t.Parallel()
+	s := launch{}.start(t)
+	family(t, s)
+	// This is what `pkill sh` would reach of this shell's processes.
+	named, err := exec.Command("pgrep", "-P", fmt.Sprint(s.PID()), "sh").Output()
+	must(t, err)
+	for _, pid := range append(strings.Fields(string(named)), fmt.Sprint(s.PID())) {
 		must(t, syscall.Kill(atoi(t, pid), syscall.SIGTERM))
 	}
-	eventually(t, "the canary has ended", func() bool { return !alive(children[0]) || !alive(children[1]) })
 	s.expect("sleep 0.1; echo next", like("next$"))
 }
 

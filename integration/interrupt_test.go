@@ -114,3 +114,60 @@ func TestInterruptAtEveryStage(t *testing.T) {
 		}
 	})
 }
+
+// A cancel at a call's very start ends the command, runs its EXIT action at most once, and spares the session.
+func TestCancelAtTheStart(t *testing.T) {
+	slow(t)
+	eachBash(t, func(t *testing.T, b realBash) {
+		for _, env := range [][]string{nil, {portable}} {
+			s := launch{bash: b, env: env}.start(t)
+			s.expect("kept=yes", "")
+			random := rand.New(rand.NewPCG(18, 6))
+			for i := range scale(18, 900) {
+				command := []string{"sleep 60", "trap 'echo x >>ran' EXIT; sleep 60", "set -e; g() { false; }; g"}[i%3]
+				call := s.Send(command)
+				time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond)
+				must(t, s.Signal(syscall.SIGINT))
+				result := s.Await(call)
+				if !result.Ended && !result.HandedBack && !result.Exited {
+					// The signal has overtaken the line, and the prompt was its own.
+					must(t, s.Signal(syscall.SIGINT))
+					result = s.Await(call)
+				}
+				if !result.Ended || result.Status == 0 {
+					t.Fatalf("%s: got %+v", command, result)
+				}
+				eventually(t, "a call runs undisturbed", func() bool {
+					result = s.Call("trap - EXIT; echo $kept $(cat ran 2>&-); rm -f ran")
+					return result.Status == 0 || result.Exited
+				})
+				if !holds(result.Text, prints("yes")) && !holds(result.Text, prints("yes x")) {
+					t.Fatalf("after %s: got %+v", command, result)
+				}
+			}
+		}
+	})
+}
+
+// The harness's wait ends after 400 ms of silence here, and each prompt comes at another moment around that.
+func TestHandBackAtAnyMoment(t *testing.T) {
+	t.Parallel()
+	for part := range 4 {
+		t.Run(fmt.Sprint(part), func(t *testing.T) {
+			t.Parallel()
+			call := harnessSetup{argv: []string{dshell}, silence: 400 * time.Millisecond, noProbe: true}.open(t)
+			for i := range 4 {
+				contains(t, call(fmt.Sprintf("sleep 0.%d; printf 'Go? '; read", 24+4*i+part)), "waiting for input")
+				contains(t, call("dshell_stop"), "[exit code: 130]")
+			}
+		})
+	}
+}
+
+func TestManyKeysKeepToTheTimeLimit(t *testing.T) {
+	t.Parallel()
+	s := launch{}.with("--yield-after=2s").start(t)
+	s.expect("printf 'Go? '; head -1 | wc -c", like("dshell: job 1"))
+	// At a person's pace these would take longer than the test's patience.
+	s.expect("dshell_keys"+strings.Repeat(" Escape", 400)+" Enter; dshell_wait", like(`401\n`))
+}

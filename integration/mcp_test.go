@@ -224,3 +224,15 @@ func TestNothingOutlivesTheMCPClient(t *testing.T) {
 		})
 	}
 }
+
+func TestCancelLosesNoOutputOfAnotherJob(t *testing.T) {
+	t.Parallel()
+	home := newHome(t)
+	s := launch{home: home}.serve(t)
+	s.text("read -p 'Go? '; echo unread")
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() { _, _ = s.CallTool(ctx, toolCall("dshell_input x; : >started; sleep 60")) }()
+	eventually(t, "the command has started", func() bool { return exists(home + "/started") })
+	cancel()
+	contains(t, s.text("echo next"), "unread", "next")
+}

@@ -68,19 +68,23 @@ func soakJobs(t *testing.T, l launch, count int) {
 	var waiting [][2]int // each job's number, and the round that started it
 	var footprints []footprint
 	for i := range count {
-		job := s.result(fmt.Sprintf(`own=%d; read -r a; echo "$own-$a"; exit %d`, i, i%100))
+		job := s.result(fmt.Sprintf(`read -r a; echo "%d-$a"; exit %d`, i, i%100))
 		waiting = append(waiting, [2]int{job.job, i})
 		switch random.IntN(8) {
 		case 0:
 			s.finish("set -e; f() { n=$((n + 1)); echo $n; false; }; f", fmt.Sprint(i+1), 1)
+		case 1:
+			s.finish(fmt.Sprintf("n=$((n + 1)); { (until [ -e go$n ]; do sleep 0.01; done; exit %d) & } 2>/dev/null", i%100), "", 0)
+			s.finish("touch go$n; wait $!; status=$?; rm go$n; (exit $status)", "", i%100)
 		default:
-			s.finish("n=$((n + 1)); [ -t 0 ] && echo $n$own", fmt.Sprint(i+1), 0)
+			s.finish("n=$((n + 1)); [ -t 0 ] && echo $n", fmt.Sprint(i+1), 0)
 		}
 		measure := i == count/3 || i == count-1
 		for len(waiting) > 0 && (measure || random.IntN(24) < len(waiting)) {
 			at := random.IntN(len(waiting))
 			number, round := waiting[at][0], waiting[at][1]
-			if waiting = append(waiting[:at], waiting[at+1:]...); random.IntN(4) == 0 {
+			waiting = append(waiting[:at], waiting[at+1:]...)
+			if random.IntN(4) == 0 {
 				s.finish(fmt.Sprint("dshell_stop --job ", number), "", 130)
 			} else {
 				s.finish(fmt.Sprint("dshell_input --job ", number, " x"), fmt.Sprint(round, "-x"), round%100)

@@ -287,6 +287,18 @@ func (j *Job) Info() Info {
 	return info
 }
 
+// Observe looks at a job that nobody waits for, so that Info comes to show a question that it asks late.
+// A question comes with a prompt, so this costs nothing unless the job has just printed.
+func (j *Job) Observe() {
+	const lately = 5 * time.Second
+	j.session.lock.Lock()
+	defer j.session.lock.Unlock()
+	verdict, _ := j.work.verdict()
+	if j.work.ending() == nil && verdict != probe.Serves && time.Since(j.shell.lastOutput) < lately {
+		j.session.update(j.shell, func() { j.work.tick() })
+	}
+}
+
 // Inspect returns the job's state as the kernel gives it now, and the file that has its output so far, or "".
 func (j *Job) Inspect() (result Result, saved string) {
 	j.session.lock.Lock()

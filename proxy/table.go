@@ -98,7 +98,8 @@ func (s *Session) adoptListed(b *bash) {
 		i := slices.IndexFunc(listed.Jobs, func(entry arm.BackgroundJob) bool { return entry.PID == g.members[0] })
 		if i >= 0 {
 			g.state = listed.Jobs[i].State
-		} else if listed.Whole && isCalls && b.retirement == nil && g.call == b.job {
+		}
+		if listed.Whole && isCalls && b.retirement == nil && g.call != nil && g.call == b.job && (i < 0 || !b.isBusy() && g.endNeedsNoWord()) {
 			// The call itself has waited for it, disowned it, or been told of its end.
 			s.unlist(j)
 			b.table.askFor(g.last, probe.SessionOf(g.last) != b.pid)
@@ -112,6 +113,12 @@ func (s *Session) adoptListed(b *bash) {
 		b.table.askFor(listed.Newest, probe.SessionOf(listed.Newest) != b.pid)
 	}
 	b.table.newest = listed.Newest
+}
+
+// endNeedsNoWord reports whether a job has ended within its call, and either succeeded or was seen to by that call.
+func (g *group) endNeedsNoWord() bool {
+	names := g.call.call().script.Plan.Names
+	return !g.isAlive() && (g.state == "Done" || slices.Contains(names, "wait") || slices.Contains(names, "kill"))
 }
 
 // adopt makes a job of an entry in a shell's table. Newest is $!, which is the last entry's last process.

@@ -76,6 +76,7 @@ func (o *offerer) run(woken <-chan struct{}) {
 func (o *offerer) tellOfSecrets() {
 	maps.DeleteFunc(o.secretSeen, func(_ *proxy.Job, seen time.Time) bool { return time.Since(seen) > sameQuestionGap })
 	for _, job := range o.jobs {
+		job.Observe()
 		info := job.Info()
 		if !info.Secret {
 			continue

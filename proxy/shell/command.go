@@ -151,7 +151,7 @@ func (c *Command) printed(p []byte, now time.Time) {
 	c.recent.Add(p)
 	c.lastOutput, c.prompted = now, false
 	if c.Verdict == probe.Serves {
-		c.Verdict = probe.Working
+		c.Verdict = probe.Working // it may be at the start of a rebuild
 	}
 	if c.level.Version.Before(4, 0) && !c.complained {
 		c.complained = bytes.Contains(p, []byte("syntax error"))
