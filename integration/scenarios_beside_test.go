@@ -63,6 +63,7 @@ var beside = append(carried(
 		{"kill %3; wait %3; echo $?", like(`143$`)}, isGone("three"), {"jobs -p | head -1 | cmp - one && kill -9 %4 && wait %?62; echo $?; echo *", prints("137\none three")},
 		{"dshell_stop 2; kill -s HUP %+; wait %1", like(`129\]$`)}, {"sleep 60 & kill -9 %1; wait 2>&-; jobs", like(`^\[1\] \d+(\n[^\n]*Killed[^\n]*)?$`)},
 	}},
+	{name: "job-started-after-a-hand-back", steps: []step{{question + "; sleep 60 &", like("job 1 ")}, {"dshell_input", jobStarted(1)}, {"jobs", like(`^\[1\]\+  Running +sleep 60 &$`)}}},
 	{name: "any-signal", steps: []step{
 		{`sh -c 'trap "echo got" USR1; : >set; while :; do sleep 0.02; done' & until [ -e set ]; do :; done`, jobStarted(1)},
 		{"kill -USR1 %1 && dshell_wait --until got >/dev/null 2>&1 && kill -STOP %1; until [[ $(jobs) == *Stopped* ]]; do :; done; bg; kill -NOSUCH %1", like(`^\[1\]\+ sh.*invalid signal.*1\]$`)},

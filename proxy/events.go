@@ -32,9 +32,8 @@ func (s *Session) update(b *bash, change func()) {
 			}
 			b.Fail()
 		}
-		if b.Settling() && !b.tickIsTimed {
-			b.tickIsTimed = true
-			time.AfterFunc(shell.SettleInterval, func() { s.handleEvent(b, func() { b.tickIsTimed = false; b.Tick() }) })
+		if b.Settling() {
+			s.tickAfter(shell.SettleInterval, b)
 		}
 		if s.changed != nil {
 			close(s.changed)
@@ -49,6 +48,14 @@ func (s *Session) update(b *bash, change func()) {
 	s.followRemote(b)
 	s.retire(b)
 	s.reap(b)
+}
+
+// tickAfter gives a shell a tick that no waiter has asked for.
+func (s *Session) tickAfter(wait time.Duration, b *bash) {
+	if !b.tickIsTimed {
+		b.tickIsTimed = true
+		time.AfterFunc(wait, func() { s.handleEvent(b, func() { b.tickIsTimed = false; b.Tick() }) })
+	}
 }
 
 // await gives b its ticks until done, and returns false if ctx ends first. It lets go of the lock meanwhile.

@@ -16,15 +16,16 @@ import (
 // A group is the work of a job that a call has left running: a process group on the terminal of the call's shell.
 // That shell stays its parent, so it is the one to reap it, and to bring it to the foreground.
 type group struct {
-	job     *Job
-	call    *Job // that has started it
-	id      int
-	slot    int    // its number in the shell's own table; 0 if a script has left it
-	state   string // as that table last gave it
-	members []int  // it runs for as long as one of these does
-	last    int    // the process whose status is the job's
-	since   probe.Mark
-	exit    inherit.Exit
+	job          *Job
+	call         *Job // that has started it
+	outlivesCall bool // it was first seen after that had ended
+	id           int
+	slot         int    // its number in the shell's own table; 0 if a script has left it
+	state        string // as that table last gave it
+	members      []int  // it runs for as long as one of these does
+	last         int    // the process whose status is the job's
+	since        probe.Mark
+	exit         inherit.Exit
 
 	goneAt   time.Time // when its last member was seen to be gone
 	end      *shell.Ending

@@ -331,15 +331,25 @@ func (j *Job) Close() {
 		return
 	}
 	j.session.unlist(j)
-	if c := j.call(); c != nil {
-		c.command.Log.Close()
+	c := j.call()
+	if c == nil {
+		return
+	}
+	c.command.Log.Close()
+	// Bash cannot know of the number that a call gets when it is handed back, and gives that to the call's next job.
+	for _, heir := range slices.Clone(j.session.jobs) {
+		g := heir.group()
+		if g != nil && g.call == j && g.slot == j.number && g.outlivesCall {
+			j.session.jobs = slices.DeleteFunc(j.session.jobs, func(other *Job) bool { return other == heir })
+			j.session.list(heir, g.slot)
+		}
 	}
 }
 
 // list makes a job one of the session's. Its number is wanted if that is free, or else one above the highest, as in bash.
 func (s *Session) list(j *Job, wanted int) {
 	j.number = wanted
-	if wanted == 0 || slices.ContainsFunc(s.jobs, func(other *Job) bool { return other.number == wanted && other.work.ending() == nil }) {
+	if wanted == 0 || slices.ContainsFunc(s.jobs, func(other *Job) bool { return other.number == wanted }) {
 		j.number = s.highestNumber() + 1
 	}
 	s.jobs = append(s.jobs, j)

@@ -12,6 +12,9 @@ import (
 // sweepInterval is how often a retired shell is checked for processes that still need its terminal.
 const sweepInterval = time.Second
 
+// repairInterval is the pace of ticks for one that is on its way from one command to the next.
+const repairInterval = 100 * time.Millisecond
+
 // A retirement is the rest of the life of a shell that has a successor.
 type retirement struct {
 	cleansUp    bool  // its last call was running then, so that call's EXIT action is its own to run
@@ -33,6 +36,7 @@ func (s *Session) retire(b *bash) {
 		return
 	case b.Dead():
 	case !b.Ready():
+		s.tickAfter(repairInterval, b) // an interrupt may have made it lose its next line
 		return
 	case !r.hasBegun:
 		status := 0
@@ -44,7 +48,7 @@ func (s *Session) retire(b *bash) {
 		return
 	}
 	hasJobs := slices.ContainsFunc(s.jobs, func(j *Job) bool { return j.shell == b && j.work.ending() == nil })
-	if hasJobs || len(b.table.unreaped) > 0 && !b.Dead() || time.Since(r.sweptAt) < sweepInterval {
+	if hasJobs || s.needsReaping(b) || time.Since(r.sweptAt) < sweepInterval {
 		return
 	}
 	isOwn := func(pid int) bool {
@@ -55,7 +59,7 @@ func (s *Session) retire(b *bash) {
 		r.sweptAt = time.Now()
 		if b.Dead() {
 			// Once they are gone, its id can come to name a stranger's session.
-			time.AfterFunc(sweepInterval, func() { s.handleEvent(b, func() {}) })
+			s.tickAfter(sweepInterval, b)
 		}
 	case !b.Dead():
 		signalAll(&s.family, []int{b.table.placeholder}, syscall.SIGKILL)

@@ -194,7 +194,9 @@ func (s *Session) tidy(ctx context.Context) {
 		}
 	}
 	for _, b := range slices.Clone(s.shells) {
-		s.retire(b)
+		if b.retirement != nil {
+			s.update(b, func() {})
+		}
 	}
 }
 

@@ -147,7 +147,7 @@ const maxAdopted = 4096
 func (s *Session) listGroup(b *bash, g *group, text string, origin Origin) {
 	g.job = &Job{session: s, shell: b, work: g, text: text, origin: origin, began: time.Now()}
 	if b.job != nil {
-		g.call, g.since = b.job, b.job.call().command.Since()
+		g.call, g.since, g.outlivesCall = b.job, b.job.call().command.Since(), !b.isBusy()
 	}
 	if !portable {
 		g.exit = inherit.WatchExit(g.last)
@@ -197,17 +197,19 @@ func (s *Session) reap(b *bash) {
 			g.finish(shell.Ending{Status: b.chore.Ending.Status})
 		}
 	}
-	if len(t.unreaped) == 0 || !b.Ready() || b.Top() == nil {
-		return
-	}
-	t.unreaped = slices.DeleteFunc(t.unreaped, func(pid int) bool {
-		_, known := s.statuses.of(pid)
-		return known || pid == 0
-	})
-	if len(t.unreaped) > 0 {
+	if s.needsReaping(b) && b.Ready() && b.Top() != nil {
 		s.startChore(b, arm.Chore, arm.Reap(t.unreaped))
 		t.unreaped = nil
 	}
+}
+
+// needsReaping reports whether the shell has a status that the kernel has not given meanwhile.
+func (s *Session) needsReaping(b *bash) bool {
+	b.table.unreaped = slices.DeleteFunc(b.table.unreaped, func(pid int) bool {
+		_, known := s.statuses.of(pid)
+		return known || pid == 0
+	})
+	return len(b.table.unreaped) > 0 && !b.Dead()
 }
 
 // refreshJobs brings the list of jobs up to date, as far as that can be done before ctx ends.

@@ -149,9 +149,9 @@ func (c *call) jobs(ctx context.Context) []*proxy.Job {
 	return jobs
 }
 
-// byNumber returns the job with that number, or nil. Of two, one has ended and not yet been told, and the newer is meant.
+// byNumber returns the job with that number, or nil.
 func byNumber(jobs []*proxy.Job, number int) *proxy.Job {
-	for _, job := range slices.Backward(jobs) {
+	for _, job := range jobs {
 		if job.Info().Number == number {
 			return job
 		}
