@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -87,7 +88,7 @@ func ParseCheckpoint(state, definitions []byte) *Checkpoint {
 		statement, text = cutStatement(text)
 		c.aliasesAndTraps = append(c.aliasesAndTraps, statement)
 	}
-	variables, functions := parseVariables(fields[4] + string(definitions))
+	variables, functions := parseVariables(cmp.Or(fields[4], string(definitions)))
 	c.variables = slices.DeleteFunc(variables, func(v variable) bool { return !carriesOver(v.name, c.Moment) })
 	c.functions, c.functionNames = parseFunctions(functions)
 	return c

@@ -16,6 +16,9 @@ const defineThoseThatParse = `__dshell_define() { (builtin eval "if ((0)); then 
 __dshell_define "$__dshell_functions" || for __dshell_functions; do __dshell_define "$__dshell_functions"; done
 \builtin unset __dshell_define __dshell_functions`
 
+// longStatement is the length from which a variable is restored in the quickest way.
+const longStatement = 64 << 10
+
 // Restore returns a command that gives the checkpoint's state to a new shell that was started with env.
 // Streams gives the descriptors that are to become its standard streams, or 0.
 func (c *Checkpoint) Restore(env []string, token string, streams [3]int) string {
@@ -40,7 +43,21 @@ func (c *Checkpoint) Restore(env []string, token string, streams [3]int) string 
 	}
 	line(`builtin shopt -s extglob`) // functions may have been defined under it
 	for _, v := range c.variables {
-		eval(v.statement)
+		if len(v.statement) < longStatement {
+			eval(v.statement)
+			continue
+		}
+		// Each pass of bash's over a long value counts, so it goes in no eval and no declare.
+		attributes, assignment, _ := strings.Cut(v.statement, " "+v.name+"=")
+		if attributes != "declare --" && attributes != "declare -x" {
+			script.WriteString(v.statement)
+		} else {
+			script.Grow(len(v.statement) + longStatement)
+			script.WriteString(v.name + "=")
+			script.WriteString(assignment)
+			script.WriteString("\n" + attributes + " " + v.name)
+		}
+		script.WriteByte('\n')
 	}
 	if functions := strings.Join(c.functions, ""); strings.Contains(strings.ReplaceAll(functions, "<<<", ""), "<<") {
 		line(`\builtin set -- %s`, quoteAll(c.functions))

@@ -75,10 +75,10 @@ __dshell_before_command() {
   if [[ $__dshell_seen != *$'\n'"$__dshell_now"$'\n'* ]]; then
     __dshell_seen+=$'\n'$__dshell_now$'\n'
     [[ ! $__dshell_unsaved ]] || ! __dshell_may_wait || __dshell_save step "$@"
-  elif ((++__dshell_repeats == 200)) && [[ $__dshell_plan != *k* ]]; then
+  elif ((++__dshell_repeats == 120)) && [[ $__dshell_plan != *k* ]]; then
     [[ $__dshell_plan != *c* ]] || __dshell_save loop "$@"
     builtin return 1
-  elif [[ $__dshell_unsaved && ($__dshell_repeats -lt 40 || $__dshell_saved_at != "${SECONDS-}") ]]; then
+  elif [[ $__dshell_unsaved && ($__dshell_repeats -lt 16 || $__dshell_saved_at != "${SECONDS-}") ]]; then
     [[ $__dshell_saved_at == "${SECONDS-}" ]] && ! __dshell_may_wait || __dshell_save step "$@"
   fi
   [[ $__dshell_unsaved || $__dshell_plan != *c* ]] || ! __dshell_may_change || __dshell_unsaved=1

@@ -45,6 +45,7 @@ func (s *Session) update(b *bash, change func()) {
 	}
 	change()
 	s.adoptListed(b)
+	b.ruleOutLeftovers()
 	s.followRemote(b)
 	s.retire(b)
 	s.reap(b)

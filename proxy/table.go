@@ -163,6 +163,14 @@ func (b *bash) leftovers() []probe.Leftover {
 	return onThisSystem(probe.Target{PID: b.pid}).Leftovers(append(b.Copies(), b.table.placeholder)...)
 }
 
+// ruleOutLeftovers spares the next call a search, if the last one has plainly left nothing. Nobody is waiting at this point.
+func (b *bash) ruleOutLeftovers() {
+	t := &b.table
+	if !t.isScanned && !t.hasLeftovers && b.job != nil && b.via == nil && b.Ready() {
+		t.isScanned = !onThisSystem(probe.Target{PID: b.pid, Since: b.job.call().command.Since()}).MayHaveLeftovers()
+	}
+}
+
 // adoptOrphans makes a job of each group that a script has left on the terminal of a shell with no command.
 func (s *Session) adoptOrphans(b *bash) {
 	t := &b.table
@@ -170,9 +178,6 @@ func (s *Session) adoptOrphans(b *bash) {
 		return
 	}
 	t.isScanned = true
-	if !t.hasLeftovers && !onThisSystem(probe.Target{PID: b.pid, Since: b.job.call().command.Since()}).MayHaveLeftovers() {
-		return
-	}
 	leftovers := b.leftovers()
 	t.hasLeftovers = len(leftovers) > 0
 	for _, leftover := range leftovers {
