@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"dshell/internal/findings"
+	"dshell/proxy/findings"
 )
 
 // newGuardedHome returns a home that is in no temporary folder, so that the sandbox guards it.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"dshell/histexpand"
-	"dshell/internal/findings"
+	"dshell/proxy/findings"
 	"dshell/wrapper"
 )
 

@@ -56,6 +56,9 @@ func MayStartPrompt(p []byte) bool {
 	return bytes.HasPrefix([]byte(PromptIntro), p[:min(len(p), len(PromptIntro))]) && bytes.IndexByte(p, '\n') < 0
 }
 
+// Arguments returns those that the harness gives its shell, with which bash reads no start-up file.
+func Arguments() []string { return []string{"--noprofile", "--norc", "-i"} }
+
 // Environment returns the variables that the harness gives its shell.
 func Environment() []string {
 	return []string{

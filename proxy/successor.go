@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"dshell/arm"
+	"dshell/markers"
 	"dshell/proxy/inherit"
 	"dshell/proxy/inner"
 	"dshell/proxy/probe"
@@ -17,9 +18,6 @@ import (
 
 // successionLimit bounds the wait for a successor. One whose prompt hook is slower than this takes the command when it can.
 const successionLimit = 60 * time.Second
-
-// SuccessorArguments are those that a successor is started with, since the checkpoint has what start-up files would give.
-var SuccessorArguments = []string{"--noprofile", "--norc", "-i"}
 
 // A Succession tells how a successor has replaced a shell.
 type Succession struct {
@@ -67,7 +65,8 @@ func (s *Session) replaceShell(ctx context.Context) (*Succession, error) {
 			_ = file.Close() // the successor has its own copy
 		}
 	}()
-	b, err := s.startBash(startOptions{argv: slices.Concat(s.config.Argv[:1], SuccessorArguments), files: files, heavy: old.Heavy(), attach: true})
+	// The checkpoint has all that start-up files would give.
+	b, err := s.startBash(startOptions{argv: slices.Concat(s.config.Argv[:1], markers.Arguments()), files: files, heavy: old.Heavy(), attach: true})
 	if err != nil {
 		return nil, err
 	}

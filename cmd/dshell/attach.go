@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
-	"dshell/internal/findings"
 	"dshell/proxy/attach"
+	"dshell/proxy/findings"
 )
 
 // runAttach puts the person at the keyboard of a live job.

@@ -9,7 +9,7 @@ import (
 
 	"dshell/histexpand"
 	"dshell/internal/bash"
-	"dshell/internal/check"
+	"dshell/proxy/check"
 	"dshell/wrapper"
 )
 

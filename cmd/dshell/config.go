@@ -12,9 +12,9 @@ import (
 
 	"dshell/histexpand"
 	"dshell/internal/bash"
-	"dshell/internal/check"
 	"dshell/internal/setup"
 	"dshell/proxy/calls"
+	"dshell/proxy/check"
 )
 
 // A config holds the settings from the command line and the DSHELL_* variables.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"dshell/internal/findings"
+	"dshell/proxy/findings"
 	"dshell/proxy/lend"
 )
 

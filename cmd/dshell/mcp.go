@@ -12,11 +12,11 @@ import (
 	"syscall"
 
 	"dshell/internal/bash"
-	"dshell/internal/findings"
 	"dshell/internal/sandbox"
 	"dshell/markers"
 	"dshell/proxy"
 	"dshell/proxy/calls"
+	"dshell/proxy/findings"
 	"dshell/proxy/inner"
 	"dshell/proxy/keeper"
 	"dshell/proxy/mcp"
@@ -64,7 +64,7 @@ func (c *config) serverBashArgs(given []string) ([]string, error) {
 	case c.mode != "enforce":
 		return nil, misusef("mcp has no mode %s; leave --mode and DSHELL_MODE out", c.mode)
 	case len(given) == 0:
-		return bash.DefaultArgs(), nil
+		return markers.Arguments(), nil
 	case !onlyOptions(given) || !readsCommands(given):
 		return nil, misusef("mcp takes only bash's options, as in: dshell mcp -- -l -i. To use another bash, give --shell PATH")
 	case slices.Contains(given, "-i"):

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
-	"dshell/internal/bash"
-	"dshell/internal/findings"
+	"dshell/markers"
+	"dshell/proxy/findings"
 	"dshell/proxy/terminal"
 )
 
@@ -22,7 +22,7 @@ func runShell(c *config) (int, error) {
 	}
 	args := c.args
 	if len(args) == 0 && term.IsTerminal(0) {
-		args = bash.DefaultArgs()
+		args = markers.Arguments()
 	}
 	argv := append([]string{path}, args...)
 	if c.mode == "off" || !term.IsTerminal(0) || !term.IsTerminal(1) || !readsCommands(args) {

@@ -13,9 +13,6 @@ import (
 	"dshell/histexpand"
 )
 
-// DefaultArgs are the harness's own arguments for bash.
-func DefaultArgs() []string { return []string{"--noprofile", "--norc", "-i"} }
-
 // Find returns the path of the named bash, or with no name of the system's. It is never dshell itself.
 func Find(name string) (string, error) {
 	candidates := []string{name}

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"dshell/internal/bash"
 	"dshell/internal/client"
+	"dshell/markers"
 )
 
 var (
@@ -112,7 +112,7 @@ func proxied(flags ...string) []string {
 }
 
 func (r row) measure(folder string) error {
-	sides := [][]string{proxied(r.flags...), append([]string{*bashPath}, bash.DefaultArgs()...)}
+	sides := [][]string{proxied(r.flags...), append([]string{*bashPath}, markers.Arguments()...)}
 	if r.skipPlain {
 		sides = sides[:1]
 	}

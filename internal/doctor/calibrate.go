@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"dshell/histexpand"
-	"dshell/internal/check"
+	"dshell/proxy/check"
 )
 
 // A Calibration compares the history rule with a real bash.

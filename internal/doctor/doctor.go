@@ -17,6 +17,7 @@ import (
 	"dshell/internal/client"
 	"dshell/internal/corpus"
 	"dshell/internal/printable"
+	"dshell/markers"
 )
 
 const (
@@ -73,7 +74,7 @@ func Examine(path string, dshell []string, asBash histexpand.Version) (Report, e
 		return Report{}, err
 	}
 	if report.SecondPTY {
-		report.Hazards, err = playAll(append([]string{path}, bash.DefaultArgs()...), dshell)
+		report.Hazards, err = playAll(append([]string{path}, markers.Arguments()...), dshell)
 	}
 	report.Sandbox = trySandbox(dshell[0], path)
 	failed := slices.ContainsFunc(report.Hazards, func(row Row) bool { return row.Dshell != Passed })

@@ -5,7 +5,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"dshell/internal/findings"
+	"dshell/proxy/findings"
 	"dshell/proxy/lend"
 )
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"dshell/histexpand"
-	"dshell/internal/findings"
 	"dshell/internal/printable"
+	"dshell/proxy/findings"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"dshell/internal/findings"
 	"dshell/internal/printable"
+	"dshell/proxy/findings"
 )
 
 func shown(width int) string {

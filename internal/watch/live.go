@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"dshell/internal/findings"
 	"dshell/internal/socket"
+	"dshell/proxy/findings"
 )
 
 // slowCall is how long a call runs before that is worth a line of its own.

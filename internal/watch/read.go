@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"dshell/internal/findings"
+	"dshell/proxy/findings"
 )
 
 // maxLine is far more than a record takes.

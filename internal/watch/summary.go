@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"dshell/histexpand"
-	"dshell/internal/findings"
+	"dshell/proxy/findings"
 )
 
 // totals holds the figures for the summary.

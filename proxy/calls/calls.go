@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"dshell/internal/check"
-	"dshell/internal/findings"
 	"dshell/proxy"
+	"dshell/proxy/check"
+	"dshell/proxy/findings"
 	"dshell/wrapper"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"dshell/internal/findings"
 	"dshell/proxy"
+	"dshell/proxy/findings"
 	"dshell/proxy/keeper"
 	"dshell/proxy/output"
 	"dshell/wrapper"

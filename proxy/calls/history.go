@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"dshell/histexpand"
-	"dshell/internal/check"
-	"dshell/internal/findings"
+	"dshell/proxy/check"
+	"dshell/proxy/findings"
 	"dshell/wrapper"
 )
 

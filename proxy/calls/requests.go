@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"dshell/internal/findings"
 	"dshell/proxy"
+	"dshell/proxy/findings"
 	"dshell/proxy/request"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"dshell/internal/findings"
 	"dshell/proxy"
+	"dshell/proxy/findings"
 	"dshell/proxy/output"
 	"dshell/proxy/shell"
 )

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"dshell/internal/findings"
 	"dshell/proxy"
 	"dshell/proxy/attach"
+	"dshell/proxy/findings"
 	"dshell/proxy/keeper"
 )
 

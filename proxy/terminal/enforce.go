@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"dshell/arm"
-	"dshell/internal/findings"
 	"dshell/markers"
 	"dshell/proxy"
 	"dshell/proxy/calls"
+	"dshell/proxy/findings"
 	"dshell/proxy/probe"
 	"dshell/wrapper"
 )

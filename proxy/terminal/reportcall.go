@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"time"
 
-	"dshell/internal/findings"
 	"dshell/markers"
+	"dshell/proxy/findings"
 	"dshell/proxy/probe"
 	"dshell/wrapper"
 )

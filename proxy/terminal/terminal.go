@@ -10,9 +10,9 @@ import (
 	"syscall"
 
 	"dshell/internal/bash"
-	"dshell/internal/findings"
 	"dshell/proxy"
 	"dshell/proxy/calls"
+	"dshell/proxy/findings"
 	"dshell/proxy/inner"
 	"dshell/proxy/keeper"
 )
