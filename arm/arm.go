@@ -10,8 +10,8 @@ import (
 	"dshell/markers"
 )
 
-// Disarm turns history expansion off.
-const Disarm = "set +o histexpand"
+// HistexpandOff turns history expansion off.
+const HistexpandOff = "set +o histexpand"
 
 // AbortSignal makes a bash drop the rest of its command, whatever that has done about SIGINT.
 // Other programs ignore it.

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034 # Some variables are read only by the call line.
+# shellcheck shell=bash disable=SC2034,SC2043 # Some variables are read only by the call line, and dshell fills in a list.
 #
 # The top shell's side of a call. At rest, descriptor 0 is the channel from dshell, 1 takes
 # records and 2 is /dev/null. Each call is one line from the channel, which lends the command

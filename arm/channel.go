@@ -65,7 +65,8 @@ func (s *Shell) Send(c Command, stash func(text string) string) []byte {
 	if len(text) > maxRead {
 		// A substitution drops trailing newlines, so those still go by the channel.
 		body := strings.TrimRight(text, "\n")
-		if path := stash(body); path != "" {
+		path := stash(body)
+		if path != "" {
 			take, text = "__dshell_fetch "+arguments+path+" ", text[len(body):]
 		}
 	}

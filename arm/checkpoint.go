@@ -161,7 +161,8 @@ func parseFunctions(text string) (definitions, names []string) {
 	for text != "" {
 		name, body, _ := strings.Cut(text, header)
 		end := len(text)
-		if next := strings.Index(body, header); next >= 0 {
+		next := strings.Index(body, header)
+		if next >= 0 {
 			end -= len(body) - strings.LastIndexByte(body[:next], '\n') - 1
 		}
 		definition := text[:end]

@@ -20,7 +20,7 @@
 # These change while the user's options are on, and `set -a` exports no array.
 builtin declare -a __dshell_guarded __dshell_stopped __dshell_cleanup __dshell_relayed __dshell_action __dshell_status __dshell_failure
 builtin declare -a __dshell_name __dshell_text __dshell_condition __dshell_on_EXIT __dshell_on_ERR __dshell_on_DEBUG __dshell_on_RETURN __dshell_on_URG __dshell_on_any
-__dshell_stopped='' __dshell_guarded='' __dshell_succeed=$'\n@SUCCEED@'
+__dshell_stopped='' __dshell_guarded='' __dshell_success_line=$'\n@SUCCESS_LINE@'
 
 # A subshell has to exit as usual, and so has a script that was given these functions. Bash 3.2 has no BASHPID.
 __dshell_at_top() { [[ $- == *i* && ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} == "$$" ]]; }
@@ -46,7 +46,7 @@ __dshell_clean_up() {
   builtin shift
   __dshell_own_trap ERR # a function starts without it
   __dshell_return "$__dshell_status" && ((1))
-  builtin eval -- "$__dshell_action${__dshell_succeed-}" 2>&19 19>&-
+  builtin eval -- "$__dshell_action${__dshell_success_line-}" 2>&19 19>&-
 }
 
 # Ends the call with status $1, for the reason $2. The other arguments are for the EXIT action.

@@ -49,8 +49,8 @@ func keepFlags(flags string, keep func(rune) bool) string {
 // Histexpand reports whether the shell would expand history in a typed line.
 func (o Options) Histexpand() bool { return o.History && strings.Contains(o.Flags, "H") }
 
-// Disarmed returns the options with history expansion off.
-func (o Options) Disarmed() Options {
+// WithoutHistexpand returns the options with history expansion off.
+func (o Options) WithoutHistexpand() Options {
 	o.Flags = strings.ReplaceAll(o.Flags, "H", "")
 	return o
 }

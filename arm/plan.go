@@ -36,7 +36,12 @@ func (p Plan) arguments() string {
 	if p.Changes || len(p.Names) == 0 {
 		return string(letters)
 	}
-	return string(letters) + " " + quoteAll(p.Names)
+	// The shell reads this a byte at a time, and each quote takes four.
+	names := strings.Join(p.Names, " ")
+	if strings.Trim(names, " abcdefghijklmnopqrstuvwxyz0123456789_-./") != "" {
+		names = quoteAll(p.Names)
+	}
+	return string(letters) + " " + names
 }
 
 // lastStepLine returns a line that keeps the status, and is tested so that it runs no ERR trap.

@@ -97,7 +97,8 @@ func (r *RecordReader) add(text []byte) {
 		}
 	case "pipeline":
 		fields := strings.Split(string(contents), "\x00")
-		if n, _ := strconv.Atoi(fields[0]); n > 0 && n < len(fields) {
+		n, _ := strconv.Atoi(fields[0])
+		if n > 0 && n < len(fields) {
 			r.records.Pipelines = keepLast(r.records.Pipelines, Pipeline{numbersIn(strings.Join(fields[1:1+n], " ")), fields[1+n:]})
 		}
 	}

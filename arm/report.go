@@ -91,7 +91,8 @@ func ParseReport(text string) (report Report, ok bool) {
 		report.Version, _ = histexpand.ParseVersion(fields[2]) // other shells have none
 		report.Options = new(parseOptions(fields[3], fields[4]))
 		var err error
-		if report.MaxFiles, err = strconv.Atoi(strings.TrimSpace(fields[5])); err != nil {
+		report.MaxFiles, err = strconv.Atoi(strings.TrimSpace(fields[5]))
+		if err != nil {
 			report.MaxFiles = math.MaxInt // "unlimited"
 		}
 	case Dying:

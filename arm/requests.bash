@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2043 # dshell fills in the list of calls.
 #
 # Makes the dshell_* calls real commands. Each runs dshell's own program, which takes the request to the
 # session and prints the answer. The words go by a pipe, since an answer to a program may be a password.

@@ -49,7 +49,7 @@ func (s *Shell) load(scripts ...string) string {
 	return strings.NewReplacer(
 		"@INTRO@", markers.SignalIntro(s.Token), "@TOKEN@", s.Token, "@LEVEL@", strconv.Itoa(s.Level), "@TTY@", strconv.Itoa(s.TTY),
 		"@CHANNEL@", quote(s.Paths.Channel), "@RECORDS@", quote(s.Paths.Records), "@THAW@", quote(s.Paths.Thaw), "@NEVER@", quote(s.Paths.Never),
-		"@URG@", strconv.Itoa(int(AbortSignal)), "@SUCCEED@", s.successLine(), "@PROMPT_HOOK@", quote(s.PromptHook),
+		"@URG@", strconv.Itoa(int(AbortSignal)), "@SUCCESS_LINE@", s.successLine(), "@PROMPT_HOOK@", quote(s.PromptHook),
 		"@EXIT_TRAP@", "'"+exit+"'", "@ERR_TRAP@", "'"+err+"'", "@URG_TRAP@", "'"+abort+"'", "@STEP_TRAP@", "'"+s.stepTrap()+"'",
 		"@STREAM_DESCRIPTORS@", joinNumbers(StreamDescriptors), "@CHANGING_BUILTINS@", strings.Join(ChangingBuiltins, "|"),
 		"@OWN_FUNCTIONS@", strings.Join(slices.Concat(builtinFunctions, requests.Calls), "|"),
@@ -72,7 +72,7 @@ func (s *Shell) traps() (exit, err, abort string) {
 	hidden := func(code string) string { return "{ " + code + "; } 19>&2 2>/dev/null" }
 	// Only `case` comes before the user's ERR action, since it leaves $?, $_, PIPESTATUS and LINENO alone.
 	// Bash runs no trap for an eval that began without one, so neither does the call's.
-	action := `case ${__dshell_had_ERR-}$_ in "-${__dshell_command-}") ;; *) \builtin eval -- "$__dshell_on_ERR${__dshell_succeed-}" 2>&19 19>&-;; esac`
+	action := `case ${__dshell_had_ERR-}$_ in "-${__dshell_command-}") ;; *) \builtin eval -- "$__dshell_on_ERR${__dshell_success_line-}" 2>&19 19>&-;; esac`
 	return hidden(`\__dshell_dying "$?" "$BASH_COMMAND" ` + s.Token + ` "$@"`),
 		hidden(`case $((__dshell_failure=$?)):${__dshell_on_ERR--}:$SHELLOPTS in $?:-:*errexit*) \__dshell_errexit "$@";; $?:-:*|` + s.Token + `) ;; ` +
 			`*) ` + action + `; [[ ! -o errexit ]] || \__dshell_errexit "$@";; esac`),

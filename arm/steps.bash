@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2064,SC2128,SC2178,SC2179
+# shellcheck shell=bash disable=SC2015,SC2016,SC2034,SC2064,SC2128,SC2154,SC2178,SC2179
 #
 # The step hook: a DEBUG trap that runs between a call's commands. A bash that waits for a program runs no
 # trap, so the hook takes a checkpoint before each program that follows a change of state. It also records
@@ -28,7 +28,12 @@ __dshell_plan_steps() {
     if builtin declare -F -- "$__dshell_name" || builtin alias -- "$__dshell_name"; then __dshell_plan+=c && builtin break; fi
   done
   [[ $__dshell_plan != *c* ]] || __dshell_changed=1
-  [[ ($__dshell_plan == *p* || $__dshell_plan == *s*c*) && ! ${BASH_XTRACEFD-} ]] && ! builtin shopt -q extdebug || builtin return 0
+  [[ $__dshell_plan != *p* && $__dshell_plan != *s*c* ]] || __dshell_turn_hook_on
+}
+
+# Bash copies a function's body at each call, so this is apart from what every call needs.
+__dshell_turn_hook_on() {
+  [[ ! ${BASH_XTRACEFD-} ]] && ! builtin shopt -q extdebug || builtin return 0
   __dshell_unsaved='' __dshell_seen='' __dshell_repeats=0 __dshell_steps_taken=0 __dshell_saved_at=${SECONDS-}
   builtin unset __dshell_trail
   __dshell_hook=$'\n'@STEP_TRAP@

@@ -40,7 +40,7 @@ __dshell_options_off() {
 __dshell_begin() {
   __dshell_id=$1 PS1=$__dshell_prompt
   # Bash's prompt hook may set a prompt of its own, and a line that is cut short would then go unreported.
-  case ${PROMPT_COMMAND-} in '' | *'PS1=$__dshell_prompt') ;; *) PROMPT_COMMAND="$PROMPT_COMMAND
+  case ${BASH_VERSION-}:${PROMPT_COMMAND-} in :* | *'PS1=$__dshell_prompt') ;; *) PROMPT_COMMAND="${PROMPT_COMMAND-}
 PS1=\$__dshell_prompt" ;; esac
   __dshell_say "begun;@LEVEL@;$1"
 }

@@ -56,7 +56,8 @@ func Judge(call wrapper.Call, shell Shell, limit int) Verdict {
 	place := position{body: body, line: 1, column: 1}
 	for at := range scan.designators() {
 		verdict.Count++
-		if offset := at - len(head); len(verdict.Designators) < limit && offset >= 0 && offset < len(body) {
+		offset := at - len(head)
+		if len(verdict.Designators) < limit && offset >= 0 && offset < len(body) {
 			place.advanceTo(offset)
 			verdict.Designators = append(verdict.Designators, Designator{excerpt(body[offset:]), place.line, place.column})
 		}

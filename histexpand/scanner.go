@@ -53,7 +53,8 @@ func (s scanner) fate() Fate {
 			// In a UTF-8 locale the line is cut short here; in others it is not.
 			return Lost
 		case at != doubled:
-			if fate = fateOf(s.line[at+1:]); fate != Rewritten {
+			fate = fateOf(s.line[at+1:])
+			if fate != Rewritten {
 				return fate
 			}
 			doubled = at + 1

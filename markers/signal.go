@@ -47,11 +47,13 @@ func (s *Scanner) Feed(p []byte, output func([]byte), signal func(string)) {
 
 // find returns where the first signal starts or may start, or else len(p).
 func (s *Scanner) find(p []byte) int {
-	if at := bytes.Index(p, s.intro); at >= 0 {
+	at := bytes.Index(p, s.intro)
+	if at >= 0 {
 		return at
 	}
 	from := max(0, len(p)-len(s.intro))
-	if i := bytes.LastIndexByte(p[from:], 0x1b); i >= 0 && bytes.HasPrefix(s.intro, p[from+i:]) {
+	i := bytes.LastIndexByte(p[from:], 0x1b)
+	if i >= 0 && bytes.HasPrefix(s.intro, p[from+i:]) {
 		return from + i
 	}
 	return len(p)

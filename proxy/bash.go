@@ -96,7 +96,11 @@ func (s *Session) awaitExit(b *bash, name string) {
 	status, wasBash := inner.Wait(b.pid, name, func() { _ = s.family.Signal(b.pid, syscall.SIGCONT) })
 	b.streams.Output().Drain()
 	s.handleEvent(b, func() {
-		b.Exited(status, wasBash && !portable)
+		if runtime.GOOS != "linux" || portable {
+			// The kernel does not tell, so only a command that may have run exec counts as having done so.
+			wasBash = b.isBusy() && !b.job.call().script.MayExec
+		}
+		b.Exited(status, wasBash)
 		if b == s.current && b.Death().Intended {
 			s.end(status)
 		}

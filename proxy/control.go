@@ -62,7 +62,8 @@ func (j *Job) Disown() {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.unlist(j)
-	if g := j.group(); g != nil {
+	g := j.group()
+	if g != nil {
 		s.disowned = append(s.disowned, g.id)
 	} else {
 		j.call().command.Log.Close()
@@ -83,11 +84,13 @@ type Listing struct {
 func (j *Job) Listing() (listing Listing) {
 	j.session.lock.Lock()
 	defer j.session.lock.Unlock()
-	if ids := j.work.ids(); len(ids) > 0 {
+	ids := j.work.ids()
+	if len(ids) > 0 {
 		listing.PID = ids[0]
 		listing.Suspended = probe.LifeOf(ids[0], j.shell.pid) == probe.Suspended
 	}
-	if g := j.group(); g != nil {
+	g := j.group()
+	if g != nil {
 		listing.State = g.state
 	}
 	listing.Ending = j.work.ending()

@@ -45,7 +45,8 @@ func (j *Job) group() *group {
 }
 
 func (g *group) log() *output.Log {
-	if b := g.job.shell; b.isBusy() && g.end == nil {
+	b := g.job.shell
+	if b.isBusy() && g.end == nil {
 		return b.Command().Log
 	}
 	return g.job.shell.Background()
@@ -163,7 +164,7 @@ func (g *group) takeInput() bool {
 		return false
 	}
 	if b == s.current {
-		if !b.CanBeSucceeded() {
+		if !b.CanHaveSuccessor() {
 			return false
 		}
 		succession, err := s.replaceShell(context.Background())

@@ -10,8 +10,6 @@ import (
 
 	"dshell/arm"
 	"dshell/markers"
-	"dshell/proxy/inherit"
-	"dshell/proxy/inner"
 	"dshell/proxy/probe"
 	"dshell/proxy/shell"
 )
@@ -55,7 +53,7 @@ func (s *Session) replaceShell(ctx context.Context) (*Succession, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.succeedWith(b, nil)
+		s.makeCurrent(b, nil)
 		return &Succession{Unresponsive: old.Death().Abandoned, Carried: Nothing}, nil
 	}
 	succession := describeSuccession(old, checkpoint)
@@ -75,7 +73,8 @@ func (s *Session) replaceShell(ctx context.Context) (*Succession, error) {
 		succession.Carried = Nothing
 	}
 	checkpoint, options = old.Checkpoint()
-	if folder := probe.Folder(old.pid); !old.Dead() && folder != "" && !sameFile(folder, checkpoint.Folder) {
+	folder := probe.Folder(old.pid)
+	if !old.Dead() && folder != "" && !sameFile(folder, checkpoint.Folder) {
 		checkpoint.Folder = folder // a function or a sourced file has changed it
 	}
 	restore := &shell.Command{Text: checkpoint.Restore(s.config.Env, s.token, streams), Kind: arm.Chore, Plan: arm.Plan{Changes: true}, Log: s.newLog()}
@@ -89,18 +88,19 @@ func (s *Session) replaceShell(ctx context.Context) (*Succession, error) {
 	}
 	s.awaitSettled(ctx, b)
 	b.SetOptions(options)
-	if restored, _ := b.Checkpoint(); restored != nil {
+	restored, _ := b.Checkpoint()
+	if restored != nil {
 		succession.FolderLost = restored.Folder != checkpoint.Folder
 		if !b.Heavy() {
 			succession.Lost = checkpoint.MissingFrom(restored)
 		}
 	}
-	s.succeedWith(b, slices.Collect(maps.Keys(files)))
+	s.makeCurrent(b, slices.Collect(maps.Keys(files)))
 	return succession, nil
 }
 
-// succeedWith makes b the current shell. The old one is to close the given descriptors.
-func (s *Session) succeedWith(b *bash, descriptors []int) {
+// makeCurrent makes b the current shell. The old one is to close the given descriptors.
+func (s *Session) makeCurrent(b *bash, descriptors []int) {
 	old := s.current
 	s.current, old.retirement = b, &retirement{cleansUp: old.isBusy(), descriptors: descriptors}
 	s.update(old, old.DropCheckpoint)
@@ -119,57 +119,6 @@ func describeSuccession(old *bash, checkpoint *arm.Checkpoint) *Succession {
 		succession.Carried = BeforeLastCommand
 	}
 	return succession
-}
-
-// copyDescriptors returns the files that a successor is to start with, and the descriptors among them that are to
-// be its standard streams. It notes in succession what it cannot copy.
-func copyDescriptors(old *bash, checkpoint *arm.Checkpoint, succession *Succession) (files map[int]*os.File, streams [3]int) {
-	holder := old.pid
-	if old.Dead() {
-		holder = old.Frozen()
-	}
-	files = map[int]*os.File{}
-	inheritable, fromOutside := probe.Descriptors(holder), probe.Descriptors(os.Getpid())
-	for _, fd := range checkpoint.Descriptors {
-		stream := slices.Index(checkpoint.Streams[:], fd)
-		isUsers := slices.Contains(inheritable, fd) && fd != arm.ErrorsDescriptor && !slices.Contains(arm.StreamDescriptors, fd)
-		isCoprocess := fd >= 40 && fd < 64 && !slices.Contains(arm.StreamDescriptors, fd) // bash keeps those from programs
-		if fd <= 2 || stream < 0 && !isUsers && !isCoprocess {
-			continue
-		}
-		file, err := copyDescriptor(holder, fd)
-		switch {
-		case err == nil && inner.Holds(old.streams, file):
-			if stream < 0 {
-				files[fd] = nil
-			}
-		case err == nil && (stream <= 0 || !isPipe(file)):
-			files[fd] = file
-			if stream >= 0 {
-				streams[stream] = fd
-			}
-			continue
-		case stream >= 0:
-			// Output that passes through a process would come out on the old shell's terminal.
-			succession.Redirected = true
-		case !slices.Contains(fromOutside, fd):
-			succession.Descriptors = append(succession.Descriptors, fd)
-		}
-		_ = file.Close()
-	}
-	return files, streams
-}
-
-func copyDescriptor(pid, fd int) (*os.File, error) {
-	if portable {
-		return nil, errors.ErrUnsupported
-	}
-	return inherit.Descriptor(pid, fd)
-}
-
-func isPipe(file *os.File) bool {
-	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 func sameFile(a, b string) bool {

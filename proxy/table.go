@@ -1,11 +1,8 @@
 package proxy
 
 import (
-	"cmp"
-	"context"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"dshell/arm"
@@ -28,42 +25,10 @@ type table struct {
 	shared      sharing // what it was last told of the session's jobs
 }
 
-// A sharing is what a shell is told of the jobs of earlier shells.
-type sharing struct {
-	generation, highest int
-	ids                 []int
-}
-
 func (t *table) askFor(pid int, isChild bool) {
 	if isChild && !slices.Contains(t.unreaped, pid) {
 		t.unreaped = append(t.unreaped, pid)
 	}
-}
-
-// maxStatuses is how many ended processes `wait` can still be asked about in a successor.
-const maxStatuses = 256
-
-// statuses are those of the session's last background processes, oldest first.
-type statuses []struct{ pid, status int }
-
-func (s *statuses) add(pid, status int) {
-	if _, known := s.of(pid); !known {
-		*s = append((*s)[max(0, len(*s)-maxStatuses+1):], struct{ pid, status int }{pid, status})
-	}
-}
-
-func (s *statuses) of(pid int) (status int, known bool) {
-	for _, entry := range *s {
-		if entry.pid == pid {
-			return entry.status, true
-		}
-	}
-	return 0, false
-}
-
-// drop forgets the status of a process whose id has been given out again.
-func (s *statuses) drop(pid int) {
-	*s = slices.DeleteFunc(*s, func(entry struct{ pid, status int }) bool { return entry.pid == pid })
 }
 
 // adoptListed makes the session's jobs follow the tables that a shell has listed.
@@ -77,18 +42,16 @@ func (s *Session) adoptListed(b *bash) {
 			s.statuses.add(pid, status)
 		}
 	}
-	listed, isCalls := tables[len(tables)-1], b.chore == nil
+	listed, isFromCall := tables[len(tables)-1], b.chore == nil
 	var leftovers []probe.Leftover
 	for i, entry := range listed.Jobs {
-		if entry.PID == b.table.placeholder || !isCalls {
+		if !isFromCall || entry.PID == b.table.placeholder || slices.Contains(b.table.adopted, entry.PID) {
 			continue
 		}
-		if !slices.Contains(b.table.adopted, entry.PID) {
-			if leftovers == nil {
-				leftovers = b.leftovers()
-			}
-			s.adopt(b, entry, leftovers, i == len(listed.Jobs)-1, listed.Newest)
+		if leftovers == nil {
+			leftovers = b.leftovers()
 		}
+		s.adopt(b, entry, leftovers, i == len(listed.Jobs)-1, listed.Newest)
 	}
 	for _, j := range slices.Clone(s.jobs) {
 		g := j.group()
@@ -99,13 +62,13 @@ func (s *Session) adoptListed(b *bash) {
 		if i >= 0 {
 			g.state = listed.Jobs[i].State
 		}
-		if listed.Whole && isCalls && b.retirement == nil && g.call != nil && g.call == b.job && (i < 0 || !b.isBusy() && g.endNeedsNoWord()) {
+		if listed.Whole && isFromCall && b.retirement == nil && g.call != nil && g.call == b.job && (i < 0 || !b.isBusy() && g.endNeedsNoWord()) {
 			// The call itself has waited for it, disowned it, or been told of its end.
 			s.unlist(j)
 			b.table.askFor(g.last, probe.SessionOf(g.last) != b.pid)
 		}
 	}
-	if isCalls && listed.Newest != b.table.newest {
+	if isFromCall && listed.Newest != b.table.newest {
 		if b == s.current {
 			s.newest = listed.Newest
 		}
@@ -134,11 +97,16 @@ func (s *Session) adopt(b *bash, entry arm.BackgroundJob, leftovers []probe.Left
 		g.last, g.members = newest, append(g.members, newest)
 	}
 	b.table.adopted = append(b.table.adopted[max(0, len(b.table.adopted)-maxAdopted):], entry.PID)
-	// A call whose program has been suspended goes on as that job, and has not ended.
-	if j := b.job; j != nil && j.number != 0 && j.result == nil && j.work.ending() != nil && j.work.ending().Status > 128 && probe.LifeOf(g.last, b.pid) == probe.Suspended {
-		s.unlist(j)
+	if b.job != nil && b.job.isSuspendedAs(g) {
+		s.unlist(b.job)
 	}
 	s.listGroup(b, g, entry.Text, FromAmpersand)
+}
+
+// isSuspendedAs reports whether a call that was handed back has ended only because its program was suspended, and so goes on as g.
+func (j *Job) isSuspendedAs(g *group) bool {
+	end := j.work.ending()
+	return j.number != 0 && j.result == nil && end != nil && end.Status > 128 && probe.LifeOf(g.last, j.shell.pid) == probe.Suspended
 }
 
 // maxAdopted is more jobs than one table is likely to hold.
@@ -196,7 +164,8 @@ func (s *Session) adoptOrphans(b *bash) {
 // reap asks an idle shell for the statuses of its children that have ended.
 func (s *Session) reap(b *bash) {
 	t := &b.table
-	if g := t.foreground; g != nil && b.chore.Ending != nil {
+	g := t.foreground
+	if g != nil && b.chore.Ending != nil {
 		t.foreground = nil
 		if !g.isAlive() && b.chore.Ending.Cause == shell.Finished {
 			g.finish(shell.Ending{Status: b.chore.Ending.Status})
@@ -215,108 +184,4 @@ func (s *Session) needsReaping(b *bash) bool {
 		return known || pid == 0
 	})
 	return len(b.table.unreaped) > 0 && !b.Dead()
-}
-
-// refreshJobs brings the list of jobs up to date, as far as that can be done before ctx ends.
-func (s *Session) refreshJobs(ctx context.Context) {
-	s.awaitSettled(ctx, s.current)
-	s.noticeEnds(ctx)
-	s.awaitSettled(ctx, s.current)
-	for _, b := range s.shells {
-		s.adoptOrphans(b)
-	}
-}
-
-// noticeEnds finds the jobs in the background that have ended, and waits for their statuses.
-func (s *Session) noticeEnds(ctx context.Context) {
-	for _, j := range slices.Clone(s.jobs) {
-		g := j.group()
-		if g == nil {
-			continue
-		}
-		g.refresh()
-		if g.end == nil && !g.goneAt.IsZero() {
-			s.update(j.shell, func() {})
-			limited, cancel := context.WithTimeout(ctx, choreLimit)
-			s.awaitTicking(limited, j.shell, g.tick, func() bool { g.refresh(); return g.end != nil })
-			cancel()
-		}
-	}
-}
-
-// shareJobs tells the current shell of the jobs that are not its own, and gives it the session's $!.
-func (s *Session) shareJobs(ctx context.Context) {
-	b := s.current
-	t := &b.table
-	hasOwnJobs := slices.ContainsFunc(s.jobs, func(j *Job) bool { return j.shell == b && j.origin == FromAmpersand && j.work.ending() == nil })
-	isFirst := t.shared.generation == 0 && len(s.jobs) == 0 && t.newest == s.newest
-	if isFirst || hasOwnJobs || !b.Ready() || b.Top() == nil || b.Top().Requests == nil {
-		return
-	}
-	next := sharing{generation: b.Generation(), highest: s.highestNumber()}
-	for _, j := range s.jobs {
-		next.ids = append(next.ids, j.work.ids()...)
-	}
-	for _, entry := range s.statuses {
-		next.ids = append(next.ids, entry.pid)
-	}
-	next.ids = slices.Compact(slices.Sorted(slices.Values(next.ids)))
-	if next.generation == t.shared.generation && next.highest == t.shared.highest && slices.Equal(next.ids, t.shared.ids) {
-		return
-	}
-	text := arm.Reserve(next.highest, next.ids)
-	if next.generation != t.shared.generation {
-		text = b.Top().JobFunctions() + text
-	}
-	s.startChore(b, arm.Chore, text)
-	if !s.awaitSettled(ctx, b) || !b.Ready() {
-		return
-	}
-	if t.shared.highest != 0 {
-		_ = s.family.Signal(t.placeholder, syscall.SIGKILL) // the shell has disowned it
-	}
-	t.shared, t.placeholder = next, t.newest
-	if canSetNewestJob && inherit.SetNewestJob(b.pid, t.placeholder, s.newest) == nil {
-		t.newest = s.newest
-	}
-}
-
-// Jobs returns the jobs that have not been closed, in order: the calls that were handed back, and what calls have left running.
-// It brings their states up to date, as far as it can before ctx ends.
-func (s *Session) Jobs(ctx context.Context) []*Job {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	s.refreshJobs(ctx)
-	return slices.Clone(s.jobs)
-}
-
-// KnownJobs is as Jobs, but does not wait for the current shell, and so may miss what the last command has left running.
-func (s *Session) KnownJobs() []*Job {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	s.noticeEnds(context.Background())
-	return slices.Clone(s.jobs)
-}
-
-// JobCount returns how many jobs are known.
-func (s *Session) JobCount() int {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	return len(s.jobs)
-}
-
-// ByProcess returns the job that has a process, or else the status that the process has ended with.
-func (s *Session) ByProcess(pid int) (job *Job, status int, found bool) {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	if slices.ContainsFunc(s.shells, func(b *bash) bool { return b.table.placeholder == pid }) {
-		pid = cmp.Or(s.newest, -1)
-	}
-	for _, j := range s.jobs {
-		if slices.Contains(j.work.ids(), pid) {
-			return j, 0, true
-		}
-	}
-	status, found = s.statuses.of(pid)
-	return nil, status, found
 }

@@ -80,7 +80,8 @@ func Parse(line []byte) (Call, error) {
 	if err != nil {
 		return Call{}, err
 	}
-	if call.Command, err = Decode(body); err != nil {
+	call.Command, err = Decode(body)
+	if err != nil {
 		return Call{}, ErrNotWrapper
 	}
 	return call, nil

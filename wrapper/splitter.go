@@ -84,7 +84,8 @@ func (s *Splitter) Interrupt() {
 func (s *Splitter) feedStart(p []byte, emit func(Piece)) []byte {
 	before := len(s.held)
 	n := min(len(p), maxEdge)
-	if i := bytes.IndexAny(p[:n], lineEnds); i >= 0 {
+	i := bytes.IndexAny(p[:n], lineEnds)
+	if i >= 0 {
 		n = i
 	}
 	s.held = append(s.held, p[:n]...)
@@ -117,7 +118,8 @@ const lineEnds = "\r\n\x03\x04\x15\x1a"
 
 func (s *Splitter) feedForeign(p []byte, emit func(Piece)) []byte {
 	n := len(p)
-	if i := bytes.IndexAny(p, lineEnds); i >= 0 {
+	i := bytes.IndexAny(p, lineEnds)
+	if i >= 0 {
 		n, s.foreign = i+1, false
 	}
 	emit(Piece{Kind: Keys, Bytes: bytes.Clone(p[:n])})
@@ -127,7 +129,8 @@ func (s *Splitter) feedForeign(p []byte, emit func(Piece)) []byte {
 func (s *Splitter) feedBody(p []byte, emit func(Piece)) []byte {
 	n := len(p)
 	for _, terminator := range []byte("\r\n") {
-		if i := bytes.IndexByte(p[:n], terminator); i >= 0 {
+		i := bytes.IndexByte(p[:n], terminator)
+		if i >= 0 {
 			n = i
 		}
 	}

@@ -38,7 +38,8 @@ func runCheck(c *config) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if shell.Version, err = bash.Version(path); err != nil {
+		shell.Version, err = bash.Version(path)
+		if err != nil {
 			return 0, misuse{err}
 		}
 	}

@@ -63,7 +63,8 @@ func (c *config) flagSet() *flag.FlagSet {
 	set.Func("max-designators", "", atLeast(1, &policy.MaxDesignators))
 	set.StringVar(&c.shell, "shell", "", "")
 	set.Func("as-bash", "", func(text string) (err error) {
-		if policy.AsBash, err = histexpand.ParseVersion(text); err != nil {
+		policy.AsBash, err = histexpand.ParseVersion(text)
+		if err != nil {
 			return errors.New("use a bash version such as 3.2 or 5.2")
 		}
 		return nil

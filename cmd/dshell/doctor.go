@@ -20,7 +20,8 @@ func runDoctor(c *config) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return 0, err
 	}
 	report, err := doctor.Examine(path, append(append([]string{self, "--arm"}, c.flags...), "--shell", path), c.calls.Policy.AsBash)

@@ -75,7 +75,8 @@ func (c *config) serverBashArgs(given []string) ([]string, error) {
 
 // confine enters the sandbox unless that is turned off, and fills in the options' folder and what is writable.
 func (c *config) confine(options *mcp.Options) (err error) {
-	if options.Folder, err = os.Getwd(); err != nil {
+	options.Folder, err = os.Getwd()
+	if err != nil {
 		return fmt.Errorf("the server's folder cannot be found: %w", err)
 	}
 	if c.sandbox == "off" {

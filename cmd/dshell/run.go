@@ -36,7 +36,8 @@ func runCalls(c *config) (int, error) {
 	var result client.Result
 	for _, command := range c.args {
 		if session == nil {
-			if session, err = client.Start(options); err != nil {
+			session, err = client.Start(options)
+			if err != nil {
 				return 0, err
 			}
 		}

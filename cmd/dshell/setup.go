@@ -79,13 +79,15 @@ func warn(text string) { fmt.Fprintln(os.Stderr, "dshell: warning: "+printable.L
 // shellToSetUp returns this binary and its flags, with paths that hold in any working folder.
 func (c *config) shellToSetUp() (shell setup.Shell, err error) {
 	shell = setup.Shell{Mode: c.mode, MaxOutput: c.calls.MaxOutput, YieldAfter: c.calls.YieldAfter}
-	if _, err = c.findBash(); err != nil {
+	_, err = c.findBash()
+	if err != nil {
 		return shell, err
 	}
 	for _, flag := range c.flags {
 		name, value, _ := strings.Cut(flag, "=")
 		if name == "--writable" || name == "--log" && value != "" || name == "--shell" && strings.Contains(value, "/") {
-			if value, err = absolutePath(value); err != nil {
+			value, err = absolutePath(value)
+			if err != nil {
 				return shell, err
 			}
 			flag = name + "=" + value

@@ -174,7 +174,7 @@ func successors(folder string) error {
 		for range 20 {
 			session.Call(question)
 			began := time.Now()
-			if result := session.Call("echo hi"); !strings.HasSuffix(result.Text, "its call.\nhi") {
+			if result := session.Call("echo hi"); !strings.HasSuffix(result.Text, "hi") {
 				return fmt.Errorf("a successor gave %.300q", result)
 			}
 			times = append(times, time.Since(began))

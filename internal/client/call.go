@@ -83,20 +83,23 @@ func (s *Session) Await(call wrapper.Call) Result {
 	})
 	text := visible(s.output)
 	end, status, ended := markers.FindEnd([]byte(text), call.End)
-	if result.Ended = ended; ended {
+	result.Ended = ended
+	if ended {
 		text, result.Status, s.output = text[:end], status, s.output[:0]
 	} else if code, exited := s.ExitCode(); exited {
 		result.Exited, result.Status = true, code
 	} else {
 		result.TimedOut = !ready
 	}
-	if i := strings.LastIndex(text, call.Start+"\n"); i >= 0 {
+	i := strings.LastIndex(text, call.Start+"\n")
+	if i >= 0 {
 		text = text[i+len(call.Start)+1:]
 	}
 	// The harness leaves its prompt in such a result.
 	if body, found := strings.CutSuffix(text, "\n"+Prompt); found && !ended {
 		lastLine := body[strings.LastIndexByte(body, '\n')+1:]
-		if result.HandedBack = strings.HasPrefix(lastLine, "dshell: "); result.HandedBack {
+		result.HandedBack = strings.HasPrefix(lastLine, "dshell: ")
+		if result.HandedBack {
 			text, s.output = body, s.output[:0]
 		}
 	}

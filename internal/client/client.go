@@ -67,7 +67,8 @@ func Spawn(options Options) (*Session, error) {
 	s.command.Dir = options.Dir
 	s.command.Env = slices.Concat(os.Environ(), markers.Environment(), options.Env)
 	var err error
-	if s.terminal, err = pty.StartWithSize(s.command, &pty.Winsize{Rows: markers.Rows, Cols: markers.Columns}); err != nil {
+	s.terminal, err = pty.StartWithSize(s.command, &pty.Winsize{Rows: markers.Rows, Cols: markers.Columns})
+	if err != nil {
 		return nil, fmt.Errorf("cannot start %s on a PTY: %w", options.Argv[0], err)
 	}
 	s.fd = int(s.terminal.Fd())
@@ -116,7 +117,8 @@ func (s *Session) pump(done func(idle bool) bool) bool {
 		}
 		_, exited := s.ExitCode()
 		var readable, writable unix.FdSet
-		if readable.Set(s.fd); len(s.unsent) > 0 {
+		readable.Set(s.fd)
+		if len(s.unsent) > 0 {
 			writable.Set(s.fd)
 		}
 		count, _ := unix.Select(s.fd+1, &readable, &writable, nil, new(unix.NsecToTimeval(int64(pollInterval))))
@@ -139,7 +141,8 @@ func (s *Session) pump(done func(idle bool) bool) bool {
 
 // Type writes keys. What the terminal does not take at once goes out during the next wait.
 func (s *Session) Type(keys string) {
-	if s.unsent = append(s.unsent, keys...); len(s.unsent) > 0 {
+	s.unsent = append(s.unsent, keys...)
+	if len(s.unsent) > 0 {
 		n, _ := unix.Write(s.fd, s.unsent)
 		s.unsent = s.unsent[max(n, 0):]
 	}

@@ -70,7 +70,8 @@ func Examine(path string, dshell []string, asBash histexpand.Version) (Report, e
 	if asBash.IsBash() {
 		version = asBash
 	}
-	if report.History, err = Calibrate(path, histexpand.Shell{Version: version, Enabled: true}, commands); err != nil {
+	report.History, err = Calibrate(path, histexpand.Shell{Version: version, Enabled: true}, commands)
+	if err != nil {
 		return Report{}, err
 	}
 	if report.SecondPTY {

@@ -46,7 +46,8 @@ func trySandbox(dshell, bash string) Sandbox {
 }
 
 func callServer(server *exec.Cmd, command string) (result *sdk.CallToolResult, err error) {
-	if server.Dir, err = os.MkdirTemp("", "dshell-doctor-"); err != nil {
+	server.Dir, err = os.MkdirTemp("", "dshell-doctor-")
+	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(server.Dir)

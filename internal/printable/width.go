@@ -49,7 +49,8 @@ func Width(line string) (columns int) {
 // start returns the longest start of line that fits.
 func start(line string, columns int) string {
 	for i, r := range line {
-		if columns -= columnsOf(r); columns < 0 {
+		columns -= columnsOf(r)
+		if columns < 0 {
 			return line[:i]
 		}
 	}

@@ -31,7 +31,8 @@ var devices = []string{
 // Confine restricts this process for good. With an error, it may not be restricted at all.
 func Confine(policy Policy) error {
 	// Without this check, BestEffort would succeed by doing nothing. With it, it only gives up on truncation before Linux 6.2.
-	if version, _ := ll.LandlockGetABIVersion(); version < minLandlockVersion {
+	version, _ := ll.LandlockGetABIVersion()
+	if version < minLandlockVersion {
 		return errors.New("this system has no usable sandbox, which takes Linux 5.19 or later with Landlock enabled")
 	}
 	var rules []landlock.Rule

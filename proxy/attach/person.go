@@ -146,7 +146,8 @@ func (p *person) choose(ctx context.Context) (entry, bool) {
 		}
 		// Once the person has seen a list, the keys that they meant for it must not reach a job.
 		p.mustChoose = p.mustChoose || len(p.menu.entries) > 0
-		if list := p.menu.String(); list != shown {
+		list := p.menu.String()
+		if list != shown {
 			p.endLine()
 			p.write(list + p.typed)
 			shown = list

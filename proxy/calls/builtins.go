@@ -33,7 +33,8 @@ func (c *call) answerBuiltin(ctx context.Context, name string, args []string) (s
 		}
 	}
 	meant := jobs
-	if last := args[len(args)-1]; last != "-a" {
+	last := args[len(args)-1]
+	if last != "-a" {
 		job, _, found := c.resolve(jobs, last)
 		if job == nil && !found || job == nil && name != "kill" {
 			return c.complain(name, last, "no such job")
@@ -107,7 +108,8 @@ func (c *call) builtinKill(job *proxy.Job, options []string) (status int) {
 			return c.complain("kill", name, "invalid signal specification")
 		}
 	}
-	if info := job.Info(); info.Ended {
+	info := job.Info()
+	if info.Ended {
 		return c.complain("kill", "%"+strconv.Itoa(info.Number), "no such job")
 	}
 	job.Signal(signal)
@@ -200,7 +202,8 @@ func (c *call) builtinJobs(jobs []*proxy.Job, args []string) (status int) {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		options, args = options+args[0][1:], args[1:]
 	}
-	if unknown := strings.Trim(options, "lpnrs-"); unknown != "" {
+	unknown := strings.Trim(options, "lpnrs-")
+	if unknown != "" {
 		c.complain("jobs", "-"+unknown[:1], "invalid option")
 		return 2
 	}

@@ -97,7 +97,8 @@ func (h *Handler) Do(ctx context.Context, request Request, answer func(Reply)) {
 	h.calls++
 	c := &call{Handler: h, reply: reply{room: h.options.Room()}, record: findings.Begin(request.Call.Command, time.Now())}
 	c.record.Call, c.folder = h.calls, request.Folder
-	if yieldAfter := cmp.Or(request.YieldAfter, h.options.YieldAfter); yieldAfter > 0 {
+	yieldAfter := cmp.Or(request.YieldAfter, h.options.YieldAfter)
+	if yieldAfter > 0 {
 		c.deadline = c.record.Time.Add(yieldAfter)
 	}
 	c.wasHeldBack, h.heldBack = h.heldBack, ""

@@ -36,7 +36,8 @@ func (c *call) carryOutLeading(ctx context.Context, command string) (rest string
 	steps := make([]step, len(calls))
 	for i, call := range calls {
 		var err error
-		if steps[i], err = parseStep(call.words, call.firstIsQuoted); err != nil {
+		steps[i], err = parseStep(call.words, call.firstIsQuoted)
+		if err != nil {
 			c.refuse(malformedNote(err))
 			return "", false
 		}
@@ -179,7 +180,8 @@ func unquote(out *strings.Builder, parts []syntax.WordPart, inDouble bool) bool 
 			if part.Dollar {
 				text, err = wrapper.Decode([]byte(text))
 			}
-			if out.WriteString(text); err != nil {
+			out.WriteString(text)
+			if err != nil {
 				return false
 			}
 		case *syntax.DblQuoted:

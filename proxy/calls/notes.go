@@ -120,7 +120,8 @@ func successionNote(s *proxy.Succession, before bool) string {
 		return ""
 	}
 	lost := s.Lost[:min(len(s.Lost), 8):min(len(s.Lost), 8)]
-	if more := len(s.Lost) - len(lost); more > 0 {
+	more := len(s.Lost) - len(lost)
+	if more > 0 {
 		lost = append(lost, fmt.Sprint(more, " more"))
 	}
 	if s.Carried == proxy.UpToALoop {

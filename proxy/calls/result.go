@@ -100,7 +100,8 @@ func (c *call) hint(command, printed string) string {
 	case strings.Contains(strings.TrimSpace(command), "\n"):
 		return ""
 	}
-	if asking := c.askingJobs(); len(asking) > 0 {
+	asking := c.askingJobs()
+	if len(asking) > 0 {
 		return answerNote(asking[len(asking)-1].Info().Number, len(asking) > 1, command)
 	}
 	return ""

@@ -12,7 +12,8 @@ import (
 
 // run runs an ordinary command.
 func (c *call) run(ctx context.Context, line wrapper.Call) {
-	if result := c.judge(ctx, line); result.Refused {
+	result := c.judge(ctx, line)
+	if result.Refused {
 		reason := result.Verdict.Reason(result.Shell.Version, c.options.Policy.MaxReasonChars)
 		c.line(reason)
 		c.refused(result.Verdict.Effect(result.Shell.Version))

@@ -129,7 +129,8 @@ func (s *step) takePattern() (err error) {
 	if pattern == "" {
 		return errors.New("--until needs a regular expression")
 	}
-	if s.until, err = regexp.Compile(pattern); err != nil {
+	s.until, err = regexp.Compile(pattern)
+	if err != nil {
 		return fmt.Errorf("--until needs a regular expression (%w)", err)
 	}
 	return nil

@@ -68,7 +68,8 @@ func namedPipe(scratch func() (string, error)) (path string, ends [2]int, err er
 		return "", ends, err
 	}
 	path = filepath.Join(folder, "."+rand.Text()[:8]) // the dot keeps it from `cat *`
-	if err = unix.Mkfifo(path, 0o600); err != nil {
+	err = unix.Mkfifo(path, 0o600)
+	if err != nil {
 		return "", ends, err
 	}
 	ends[0], err = unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)

@@ -45,10 +45,12 @@ func openTerminal(options Options) (*terminal, error) {
 	defer masterFile.Close()
 	defer slaveFile.Close()
 	t := &terminal{}
-	if t.master, err = Duplicate(int(masterFile.Fd())); err != nil {
+	t.master, err = Duplicate(int(masterFile.Fd()))
+	if err != nil {
 		return nil, err
 	}
-	if t.slave, err = Duplicate(int(slaveFile.Fd())); err != nil {
+	t.slave, err = Duplicate(int(slaveFile.Fd()))
+	if err != nil {
 		_ = unix.Close(t.master)
 		return nil, err
 	}

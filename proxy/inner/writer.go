@@ -30,7 +30,8 @@ func (w *Writer) Send(p []byte) (backlog int) {
 	if len(p) > 0 && len(w.queue) == 0 {
 		_ = w.connection.Control(func(fd uintptr) { p = writeSome(fd, p) })
 	}
-	if w.queue = append(w.queue, p...); len(w.queue) > 0 && w.flushed == nil {
+	w.queue = append(w.queue, p...)
+	if len(w.queue) > 0 && w.flushed == nil {
 		w.flushed = make(chan struct{})
 		go w.flush()
 	}
@@ -41,7 +42,8 @@ func (w *Writer) flush() {
 	_ = w.connection.Write(func(fd uintptr) bool {
 		w.lock.Lock()
 		defer w.lock.Unlock()
-		if w.queue = writeSome(fd, w.queue); len(w.queue) == 0 {
+		w.queue = writeSome(fd, w.queue)
+		if len(w.queue) == 0 {
 			close(w.flushed)
 			w.queue, w.flushed = nil, nil
 		}

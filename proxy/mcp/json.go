@@ -23,7 +23,8 @@ var (
 // members returns an object's members by their exact names. With an error, it returns those that came before the fault.
 func members(object []byte) (map[string]json.RawMessage, error) {
 	decoder := json.NewDecoder(bytes.NewReader(object))
-	if first, _ := decoder.Token(); first != json.Delim('{') {
+	first, _ := decoder.Token()
+	if first != json.Delim('{') {
 		return nil, errNotObject
 	}
 	found := map[string]json.RawMessage{}
@@ -83,7 +84,8 @@ func cutString(data []byte) (text string, rest []byte, err error) {
 func unescape(data []byte) (r rune, size int, err error) {
 	const letters, meanings = `nt"\/rbf`, "\n\t\"\\/\r\b\f"
 	if len(data) > 1 {
-		if i := strings.IndexByte(letters, data[1]); i >= 0 {
+		i := strings.IndexByte(letters, data[1])
+		if i >= 0 {
 			return rune(meanings[i]), 2, nil
 		}
 	}

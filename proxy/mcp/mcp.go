@@ -73,7 +73,8 @@ func (s *server) bash(sdkCtx context.Context, call *sdk.CallToolRequest) (*sdk.C
 		return refusal(request.badArguments), nil
 	}
 	defer context.AfterFunc(sdkCtx, request.cancel)() // the SDK cancels when the client has gone
-	if token := call.Params.GetProgressToken(); token != nil {
+	token := call.Params.GetProgressToken()
+	if token != nil {
 		defer sendProgress(request.ctx, call.Session, token)()
 	}
 	select {
@@ -101,7 +102,8 @@ func (s *server) run(ctx context.Context, args arguments, client *sdk.Implementa
 		return content, err
 	}
 	request := calls.Request{Call: wrapper.Call{Command: args.command}, YieldAfter: args.yieldAfter}
-	if request.Folder, err = s.resolve(args.workdir, shell); err != nil {
+	request.Folder, err = s.resolve(args.workdir, shell)
+	if err != nil {
 		return content, err
 	}
 	if shell.restarted {

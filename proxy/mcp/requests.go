@@ -88,7 +88,8 @@ func (r *requests) noteCancellation(message *jsonrpc.Request) {
 	id, _ := jsonrpc.MakeID(params.RequestID) // no request has the zero id
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	if request := r.byID[id]; request != nil {
+	request := r.byID[id]
+	if request != nil {
 		request.cancelled = true
 		request.cancel()
 	}

@@ -25,7 +25,9 @@ type Script struct {
 	Kind arm.CommandKind
 	// OnlySetsOptions says that it has only `set` and `shopt`, so that its strict mode is to last.
 	OnlySetsOptions bool
-	Plan            arm.Plan
+	// MayExec says that it has the word that lets a program take the shell's place.
+	MayExec bool
+	Plan    arm.Plan
 
 	pipelines []pipeline
 }
@@ -36,7 +38,8 @@ func Read(command string) Script {
 	if len(text) > maxWhole {
 		text = withoutHereDocuments(text)
 	}
-	unknown := Script{Plan: arm.Plan{Changes: true, Steps: true, Functions: true}}
+	mayExec := strings.Contains(text, "exec")
+	unknown := Script{MayExec: mayExec, Plan: arm.Plan{Changes: true, Steps: true, Functions: true}}
 	if len(text) > maxParsed {
 		return unknown
 	}
@@ -46,7 +49,7 @@ func Read(command string) Script {
 	}
 	p := planner{source: text}
 	p.statements(file.Stmts, false)
-	s := Script{Plan: p.finish(), pipelines: p.pipelines}
+	s := Script{MayExec: mayExec, Plan: p.finish(), pipelines: p.pipelines}
 	// A line can follow the text only if all of that has been parsed, and so is known to be complete.
 	s.Plan.EndsInPipeline = s.Plan.Pipelines && len(text) == len(command)
 	if strings.HasSuffix(strings.TrimRight(text, "\n"), `\`) {
@@ -94,7 +97,8 @@ func withoutHereDocuments(text string) string {
 		}
 		line, _, _ := strings.Cut(text[start:min(len(text), start+maxWhole)], "\n")
 		lineEnd, bodyLength := start+len(line), 0
-		if match := quotedHereDocument().FindStringSubmatch(line); match != nil {
+		match := quotedHereDocument().FindStringSubmatch(line)
+		if match != nil {
 			bodyLength = strings.Index(text[lineEnd:], "\n"+match[1]+"\n")
 			if bodyLength < 0 && strings.HasSuffix(text[lineEnd:], "\n"+match[1]) {
 				bodyLength = len(text[lineEnd:]) - len(match[1]) - 1

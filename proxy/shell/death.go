@@ -50,7 +50,8 @@ func (s *Shell) Abandon() {
 // Fail gives the shell up after a panic, and ends its command.
 func (s *Shell) Fail() {
 	s.Abandon()
-	if c := s.command; c != nil && (s.Dead() || c.stage == over) {
+	c := s.command
+	if c != nil && (s.Dead() || c.stage == over) {
 		c.Ending, s.command = &Ending{Cause: Unknown}, nil
 	}
 }

@@ -70,14 +70,15 @@ func (s *Shell) setUp(hello arm.Report) {
 	if l.delivery == nil {
 		if len(s.levels) == 0 && hello.PID != l.pid {
 			// Keys have started a shell inside the top one.
-			if state := s.Inspect(); state.IsShell {
+			state := s.Inspect()
+			if state.IsShell {
 				l.pid, l.program = state.PID, state.Program
 			}
 		}
 		l.Shell, l.options = arm.NewShell(s.config.Token, hello), *hello.Options
 		l.PromptHook, l.Requests = s.config.PromptHook, s.config.Requests
 		if s.config.Arm && (len(s.levels) > 0 || !s.keyboard.released) {
-			l.options = l.options.Disarmed()
+			l.options = l.options.WithoutHistexpand()
 		}
 		isTop := hello.PID == s.config.PID && !s.config.Remote
 		if isTop && hello.Interactive && hello.Version.IsBash() && s.connect(l) {
@@ -99,7 +100,8 @@ func (s *Shell) connect(l *level) bool {
 		pipes.Clear()
 	} else {
 		var err error
-		if pipes, err = s.config.OpenChannel(); err != nil {
+		pipes, err = s.config.OpenChannel()
+		if err != nil {
 			return false
 		}
 	}

@@ -38,7 +38,8 @@ func (s *Shell) TypeLine(text string) {
 }
 
 func (s *Shell) noteInput() {
-	if c := s.command; c != nil {
+	c := s.command
+	if c != nil {
 		c.Verdict, c.lastInput = probe.Working, s.config.Now()
 	}
 }

@@ -96,9 +96,9 @@ func (s *Shell) DropCheckpoint() {
 	s.checkpoint = checkpoint{}
 }
 
-// CanBeSucceeded reports whether a successor would be the same shell for the next command.
+// CanHaveSuccessor reports whether a successor would be the same shell for the next command.
 // Until a command has begun, the checkpoint may be from before the last one.
-func (s *Shell) CanBeSucceeded() bool {
+func (s *Shell) CanHaveSuccessor() bool {
 	return s.checkpoint.state != nil && s.Nested() == "" && (s.command == nil || s.command.stage != queued)
 }
 

@@ -32,7 +32,8 @@ func ProbeInterval(age, cost time.Duration) time.Duration {
 
 // Await starts afresh on a verdict for the command. Doubted makes that slower to say that it asks.
 func (s *Shell) Await(doubted bool) {
-	if c := s.command; c != nil {
+	c := s.command
+	if c != nil {
 		c.watch, c.Verdict, c.watchedAt = probe.Watch{Doubted: doubted, HasServed: c.watch.HasServed}, probe.Working, s.config.Now()
 		s.keyboard.active = false
 	}
@@ -94,7 +95,8 @@ func (s *Shell) target(l *level) probe.Target {
 // Inspect returns the foreground job of the innermost shell that is still there.
 func (s *Shell) Inspect() probe.JobState {
 	for _, l := range slices.Backward(s.levels) {
-		if state := s.config.Processes.Inspect(s.target(l)); !state.Gone {
+		state := s.config.Processes.Inspect(s.target(l))
+		if !state.Gone {
 			return state
 		}
 	}

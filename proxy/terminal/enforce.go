@@ -142,7 +142,8 @@ func (e *enforcer) takeKeys(keys []byte) {
 // open starts to answer a call.
 func (e *enforcer) open(piece wrapper.Piece) {
 	if e.session.Keyboard().AtTerminal {
-		if state := e.session.Inspect(); state.Waits >= probe.InputOrEvent && !state.IsShell {
+		state := e.session.Inspect()
+		if state.Waits >= probe.InputOrEvent && !state.IsShell {
 			// Keys have started a program, and it is that which reads the line.
 			e.passKeys(piece.Bytes[piece.Peeked:], true)
 			return

@@ -27,7 +27,8 @@ func (h *history) keys(p []byte) {
 	if !bytes.ContainsAny(p[len(p)-1:], "\r\n\x03\x15") {
 		return
 	}
-	if last := p[len(p)-1]; last == '\r' || last == '\n' {
+	last := p[len(p)-1]
+	if last == '\r' || last == '\n' {
 		h.ran(string(h.line[:len(h.line)-1]))
 	}
 	h.enabled = h.enabled && !h.armed
@@ -101,8 +102,8 @@ func (h *history) set(args []string) {
 	}
 }
 
-// startsDisarmed reports whether bash's arguments turn history expansion off.
-func startsDisarmed(args []string) bool {
+// startsWithoutHistexpand reports whether bash's arguments turn history expansion off.
+func startsWithoutHistexpand(args []string) bool {
 	h := history{enabled: true}
 	h.set(args)
 	return !h.enabled

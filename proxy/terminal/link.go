@@ -50,7 +50,8 @@ func (l *link) listen() <-chan struct{} {
 	received, trim := 0, time.AfterFunc(time.Hour, debug.FreeOSMemory)
 	trim.Stop()
 	return l.outer.reader.Start(func(p []byte) {
-		if received += len(p); received > trimAfterBytes {
+		received += len(p)
+		if received > trimAfterBytes {
 			received = 0
 			trim.Reset(trimAfter)
 		}
@@ -107,7 +108,8 @@ func (l *link) passKeys(keys []byte, follow bool) {
 	}
 	l.rest()
 	l.backlog = l.session.Keys(keys, follow)
-	if l.busy, l.since = l.harness && follow, time.Now(); l.busy {
+	l.busy, l.since = l.harness && follow, time.Now()
+	if l.busy {
 		l.probing = l.after(shell.EagerInterval, l.probe)
 	}
 }
@@ -119,7 +121,8 @@ func (l *link) passOutput(p []byte) {
 	} else {
 		l.outer.write(withCRs(p))
 	}
-	if l.recent.Add(p); l.busy && l.atPrompt() {
+	l.recent.Add(p)
+	if l.busy && l.atPrompt() {
 		l.rest()
 		l.session.Prompted()
 	}
@@ -133,7 +136,8 @@ func (l *link) atPrompt() bool { return markers.EndsInPrompt(l.recent.Bytes(), l
 
 // rest stops looking at the job until the next keys.
 func (l *link) rest() {
-	if l.busy = false; l.probing != nil {
+	l.busy = false
+	if l.probing != nil {
 		l.probing.Stop()
 	}
 	l.lastSeen = probe.NotOnStdin
@@ -152,7 +156,8 @@ func (l *link) probe() {
 	}
 	// A shell at a prompt of its own stays there.
 	l.lastSeen = state.Stdin
-	if l.busy = !state.IsShell || state.Waits != probe.OnlyInput || l.stdin != state.Stdin; l.busy {
+	l.busy = !state.IsShell || state.Waits != probe.OnlyInput || l.stdin != state.Stdin
+	if l.busy {
 		l.probing.Reset(shell.ProbeInterval(time.Since(l.since), time.Since(began)))
 	}
 }
@@ -162,7 +167,8 @@ func (l *link) mirror(state probe.Stdin) {
 	if state == l.stdin {
 		return
 	}
-	if l.stdin = state; l.unblock != nil {
+	l.stdin = state
+	if l.unblock != nil {
 		l.unblock()
 		l.unblock = nil
 	}

@@ -31,7 +31,8 @@ type outer struct {
 
 func openOuter() (o *outer, err error) {
 	o = &outer{group: -1}
-	if o.in, err = inner.Duplicate(0); err == nil {
+	o.in, err = inner.Duplicate(0)
+	if err == nil {
 		o.out, err = inner.Duplicate(1)
 	}
 	return o, err

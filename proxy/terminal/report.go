@@ -42,7 +42,7 @@ type reporter struct {
 func newReporter(l *link, options Options, record func(findings.Record)) *reporter {
 	return &reporter{
 		link: l, options: options.Calls, record: record, token: rand.Text()[:16],
-		version: versionOf(l.session.Keyboard().PID, options.Argv[0]), history: history{enabled: !startsDisarmed(options.Argv[1:])},
+		version: versionOf(l.session.Keyboard().PID, options.Argv[0]), history: history{enabled: !startsWithoutHistexpand(options.Argv[1:])},
 	}
 }
 
@@ -65,8 +65,9 @@ func versionOf(pid int, started string) func() histexpand.Version {
 
 // input passes the harness's bytes on, and looks for calls in them.
 func (r *reporter) input(p []byte) {
-	if end := r.initLine.Feed(p); end >= 0 && r.options.Arm {
-		r.passKeys(append(bytes.Clone(p[:end]), "; "+arm.Disarm+"; "+arm.Hello(r.token)...), true)
+	end := r.initLine.Feed(p)
+	if end >= 0 && r.options.Arm {
+		r.passKeys(append(bytes.Clone(p[:end]), "; "+arm.HistexpandOff+"; "+arm.Hello(r.token)...), true)
 		r.passKeys(p[end:], true)
 		r.arming, r.history.armed = markers.NewScanner(r.token), true
 	} else {
@@ -156,14 +157,17 @@ func (r *reporter) tickSoon() {
 // tick notes a job that waits, and gives up on markers that are overdue.
 func (r *reporter) tick() {
 	c := r.call
-	if r.ticking = false; c == nil {
+	r.ticking = false
+	if c == nil {
 		return
 	}
-	if hazard := stdinHazards[r.stdin]; hazard != "" && c.started && !c.record.EndMarker && c.stdin == r.stdin {
+	hazard := stdinHazards[r.stdin]
+	if hazard != "" && c.started && !c.record.EndMarker && c.stdin == r.stdin {
 		c.record.Add(hazard)
 	}
 	c.stdin = r.stdin
-	if since := c.overdueSince(); !since.IsZero() && time.Since(since) >= patience {
+	since := c.overdueSince()
+	if !since.IsZero() && time.Since(since) >= patience {
 		r.settle(false)
 	} else {
 		r.tickSoon()

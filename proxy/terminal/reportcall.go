@@ -69,7 +69,8 @@ func (c *call) seePreamble(p []byte) []byte {
 	c.preamble = append(c.preamble, p...)
 	var rest []byte
 	for _, ending := range []string{"\r\n", "\n"} {
-		if i := bytes.Index(c.preamble[from:], []byte(c.start+ending)); i >= 0 && !c.started {
+		i := bytes.Index(c.preamble[from:], []byte(c.start+ending))
+		if i >= 0 && !c.started {
 			c.started, c.preamble, rest = true, c.preamble[:from+i], c.preamble[from+i:]
 		}
 	}
@@ -126,7 +127,8 @@ func (c *call) conclude(exited bool, now time.Time) findings.Record {
 	if !c.record.EndMarker && outcome != findings.ShellExited {
 		c.record.Add(findings.NoEndMarker)
 	}
-	if since := c.overdueSince(); !since.IsZero() {
+	since := c.overdueSince()
+	if !since.IsZero() {
 		now = since
 	}
 	c.record.End(outcome, now)
