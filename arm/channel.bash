@@ -190,7 +190,7 @@ __dshell_fetch() {
 __dshell_retire() {
   __dshell_on_ERR=- __dshell_on_DEBUG=- __dshell_on_any=''
   builtin unset PROMPT_COMMAND TMOUT '__dshell_cleanup[0]'
-  builtin trap '' DEBUG RETURN
+  builtin trap '' RETURN
   builtin trap - CHLD INT
   __dshell_prompt_hook='' __dshell_changed=''
   __dshell_drop_streams in out err

@@ -30,6 +30,7 @@ __dshell_at_top() { [[ $- == *i* && ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')} 
 __dshell_guard() {
   if [[ $1 == retire ]]; then
     __dshell_on_EXIT=- __dshell_guarded=all
+    builtin trap '' DEBUG
   else
     __dshell_on_EXIT=${__dshell_cleanup-${__dshell_on_EXIT--}} __dshell_had_ERR=${__dshell_on_ERR--} __dshell_guarded=${1%none}
     builtin unset '__dshell_cleanup[0]'

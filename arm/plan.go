@@ -15,7 +15,7 @@ type Plan struct {
 
 	Steps     bool // it has more than one command, so the step hook has to take checkpoints
 	Functions bool // it defines one, which the hook does not see
-	Subshell  bool // it waits for one, which the hook only sees under `set -T`
+	Subshell  bool // it waits for one that has a pipeline or follows other commands, which the hook only sees under `set -T`
 	KeepsHook bool // what follows a loop matters too, so the hook stays on however long that is
 
 	Pipelines      bool // the hook is to record those that hide a failure
@@ -27,7 +27,7 @@ type Plan struct {
 // arguments returns those of __dshell_plan_steps: a letter for each part of the plan, then the names.
 func (p Plan) arguments() string {
 	letters := []byte{'-'}
-	// The script matches s and t before c.
+	// The script matches s and t before p and c.
 	for i, isSet := range []bool{p.Steps, p.Subshell, p.Functions, p.KeepsHook, p.Pipelines, p.Changes} {
 		if isSet {
 			letters = append(letters, "stfkpc"[i])

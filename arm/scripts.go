@@ -51,6 +51,7 @@ func (s *Shell) load(scripts ...string) string {
 		"@CHANNEL@", quote(s.Paths.Channel), "@RECORDS@", quote(s.Paths.Records), "@THAW@", quote(s.Paths.Thaw), "@NEVER@", quote(s.Paths.Never),
 		"@URG@", strconv.Itoa(int(AbortSignal)), "@SUCCESS_LINE@", s.successLine(), "@PROMPT_HOOK@", quote(s.PromptHook),
 		"@EXIT_TRAP@", "'"+exit+"'", "@ERR_TRAP@", "'"+err+"'", "@URG_TRAP@", "'"+abort+"'", "@STEP_TRAP@", "'"+s.stepTrap()+"'",
+		"@SUBSHELL_TRAP@", `'{ \__dshell_record_pipeline "" "$?" "${#PIPESTATUS[@]}" "${PIPESTATUS[@]}";} 2>/dev/null'`,
 		"@STREAM_DESCRIPTORS@", joinNumbers(StreamDescriptors), "@CHANGING_BUILTINS@", strings.Join(ChangingBuiltins, "|"),
 		"@OWN_FUNCTIONS@", strings.Join(slices.Concat(builtinFunctions, requests.Calls), "|"),
 		"@CALLS@", strings.Join(requests.Calls, " "), "@SESSION@", strconv.Itoa(requests.Session),

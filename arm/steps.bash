@@ -10,6 +10,7 @@
 # __dshell_unsaved       Set if a command may have changed it since the last checkpoint.
 # __dshell_hook          The hook's text while it is on, to follow the user's own DEBUG action.
 # __dshell_tracing       Set while `set -T` is dshell's, to get the hook into a subshell.
+# __dshell_subshell      The level of the shell or subshell whose commands the hook follows.
 # __dshell_now           The start of the command that is about to run.
 # __dshell_trail         The same for the last 16 commands, in a ring whose place is __dshell_steps_taken.
 # __dshell_seen          The same for all commands so far, as one text.
@@ -17,7 +18,7 @@
 # __dshell_saved_at      $SECONDS at the last checkpoint.
 
 builtin declare -a __dshell_plan __dshell_changed __dshell_unsaved __dshell_hook __dshell_tracing __dshell_now __dshell_trail
-builtin declare -a __dshell_seen __dshell_repeats __dshell_saved_at __dshell_underscore __dshell_steps_taken
+builtin declare -a __dshell_seen __dshell_repeats __dshell_saved_at __dshell_underscore __dshell_steps_taken __dshell_subshell
 __dshell_changed=1 __dshell_hook='' __dshell_tracing=''
 
 # Takes a call's plan and the names of its commands, and turns the hook on if need be.
@@ -34,10 +35,10 @@ __dshell_plan_steps() {
 # Bash copies a function's body at each call, so this is apart from what every call needs.
 __dshell_turn_hook_on() {
   [[ ! ${BASH_XTRACEFD-} ]] && ! builtin shopt -q extdebug || builtin return 0
-  __dshell_unsaved='' __dshell_seen='' __dshell_repeats=0 __dshell_steps_taken=0 __dshell_saved_at=${SECONDS-}
+  __dshell_subshell=0 __dshell_unsaved='' __dshell_seen='' __dshell_repeats=0 __dshell_steps_taken=0 __dshell_saved_at=${SECONDS-}
   builtin unset __dshell_trail
   __dshell_hook=$'\n'@STEP_TRAP@
-  if [[ $__dshell_plan == *t*c* && ${__dshell_on_DEBUG#-}${__dshell_on_RETURN#-} == '' ]]; then
+  if [[ $__dshell_plan == *t*[pc]* && ${__dshell_on_DEBUG#-}${__dshell_on_RETURN#-} == '' ]]; then
     __dshell_tracing=1
     builtin set -T
   fi
@@ -56,12 +57,9 @@ __dshell_step() {
   if ((${#FUNCNAME[@]} > 1)); then
     # Only `set -T` brings it into a function or a sourced file.
     ((++__dshell_repeats < 5000 && !BASH_SUBSHELL)) && builtin return 0
-  elif ((BASH_SUBSHELL)); then
-    # Bash runs no DEBUG trap before a subshell. Inside it, the state is still the shell's.
-    [[ ${__dshell_tracing-} && $__dshell_unsaved && $BASH_SUBSHELL == 1 ]] && __dshell_stop_tracing && __dshell_save step "$@"
-  else
+  elif ((BASH_SUBSHELL == __dshell_subshell)) || __dshell_enter_subshell "$@"; then
     __dshell_now=${BASH_COMMAND:0:200}
-    (($3 < 2 || $2)) || __dshell_record_pipeline "$@"
+    (($3 < 2)) || __dshell_record_pipeline "$@"
     case $__dshell_now in
       *'"$__dshell_command"' | '\__dshell_return '* | '((1))' | 'for _ in 1') builtin return 0 ;;
       __dshell_last* | '\__dshell_'*) ;;
@@ -73,10 +71,21 @@ __dshell_step() {
   builtin return 1
 }
 
+# Bash runs no DEBUG trap before a subshell, but at its first command the state is still the shell's.
+# This fails unless the hook is to follow the subshell's pipelines. Its arguments are the hook's.
+__dshell_enter_subshell() {
+  [[ ${__dshell_tracing-} && $BASH_SUBSHELL == 1 ]] || builtin return 1
+  __dshell_stop_tracing
+  [[ ! $__dshell_unsaved ]] || __dshell_save step "$@"
+  [[ $__dshell_plan == *p* ]] || builtin return 1
+  __dshell_subshell=1 __dshell_plan=p __dshell_unsaved=''
+  builtin trap -- @SUBSHELL_TRAP@ EXIT # no step follows its last pipeline
+}
+
 # Takes a checkpoint if one is due. It fails in a loop that the hook would slow down.
 __dshell_before_command() {
   __dshell_trail[__dshell_steps_taken++ % 16]=$__dshell_now
-  ! __dshell_has_new_job || __dshell_list_jobs -rl
+  ((BASH_SUBSHELL)) || ! __dshell_has_new_job || __dshell_list_jobs -rl
   if [[ $__dshell_seen != *$'\n'"$__dshell_now"$'\n'* ]]; then
     __dshell_seen+=$'\n'$__dshell_now$'\n'
     [[ ! $__dshell_unsaved ]] || ! __dshell_may_wait || __dshell_save step "$@"
@@ -115,6 +124,7 @@ __dshell_save() {
 
 # Records the statuses of a pipeline that has just succeeded, if one is a failure, and the commands before. Its arguments are the hook's.
 __dshell_record_pipeline() {
+  (($3 > 1 && !$2)) || builtin return 0
   builtin set -- "${@:4:$3}"
   [[ $* == *[123456789]* ]] || builtin return 0
   {

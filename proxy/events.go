@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"dshell/arm"
+	"dshell/proxy/output"
 	"dshell/proxy/shell"
 )
 
@@ -106,9 +107,9 @@ func (s *Session) awaitFor(limit time.Duration, b *bash, done func() bool) bool 
 	return s.await(ctx, b, done)
 }
 
-// startChore gives an idle shell a command of dshell's own. What is printed meanwhile is its jobs' output.
-func (s *Session) startChore(b *bash, kind arm.CommandKind, text string) *shell.Command {
-	b.chore = &shell.Command{Text: text, Kind: kind, Log: b.Background()}
+// startChore gives an idle shell a command of dshell's own. What is printed meanwhile goes to log.
+func (s *Session) startChore(b *bash, kind arm.CommandKind, text string, log *output.Log) *shell.Command {
+	b.chore = &shell.Command{Text: text, Kind: kind, Log: log}
 	b.activeAt = time.Now()
 	b.Run(b.chore)
 	return b.chore

@@ -177,7 +177,7 @@ func (g *group) takeInput() bool {
 		return g.end != nil
 	}
 	b.table.foreground = g
-	command := s.startChore(b, arm.Chore, arm.Foreground(g.slot))
+	command := s.startChore(b, arm.Chore, arm.Foreground(g.slot), b.Background())
 	return s.awaitFor(choreLimit, b, func() bool {
 		foreground, _ := b.streams.Foreground()
 		return foreground == g.id || command.Ending != nil

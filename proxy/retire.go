@@ -44,7 +44,7 @@ func (s *Session) retire(b *bash) {
 			status = b.job.work.ending().Status
 		}
 		r.hasBegun = true
-		s.startChore(b, arm.Retirement, arm.Retire(r.cleansUp, status, r.descriptors))
+		s.startChore(b, arm.Retirement, arm.Retire(r.cleansUp, status, r.descriptors), b.Background())
 		return
 	}
 	hasJobs := slices.ContainsFunc(s.jobs, func(j *Job) bool { return j.shell == b && j.work.ending() == nil })

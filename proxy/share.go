@@ -39,7 +39,12 @@ func (s *Session) shareJobs(ctx context.Context) {
 	if next.generation != t.shared.generation {
 		text = b.Top().JobFunctions() + text
 	}
-	s.startChore(b, arm.Chore, text)
+	log := b.Background()
+	if !t.hasLeftovers {
+		log = s.newLog() // only a DEBUG action of the user's can print, about dshell's own commands
+		defer log.Close()
+	}
+	s.startChore(b, arm.Chore, text, log)
 	if !s.awaitSettled(ctx, b) || !b.Ready() {
 		return
 	}

@@ -172,7 +172,7 @@ func (s *Session) reap(b *bash) {
 		}
 	}
 	if s.needsReaping(b) && b.Ready() && b.Top() != nil {
-		s.startChore(b, arm.Chore, arm.Reap(t.unreaped))
+		s.startChore(b, arm.Chore, arm.Reap(t.unreaped), b.Background())
 		t.unreaped = nil
 	}
 }

@@ -102,7 +102,11 @@ func (p *planner) statement(s *syntax.Stmt, isCondition bool) {
 		p.changes()
 		p.loop(command.Do, isCondition)
 	case *syntax.Subshell:
-		p.plan.Subshell = p.plan.Subshell || p.commands > 0
+		inside := planner{source: p.source}
+		inside.statements(command.Stmts, isCondition)
+		p.pipelines = append(p.pipelines, inside.pipelines...)
+		p.seesHook, p.seesTrace = p.seesHook || inside.seesHook, p.seesTrace || inside.seesTrace
+		p.plan.Subshell = p.plan.Subshell || p.commands > 0 || len(inside.pipelines) > 0
 		p.commands++
 		p.waits()
 	case *syntax.TestClause:
