@@ -120,7 +120,8 @@ func numbersIn(text string) (numbers []int) {
 const ErrorsDescriptor = 19
 
 // StreamDescriptors are those on which a shell may keep its standard streams between calls, best first.
-var StreamDescriptors = []int{231, 232, 233, 57, 58, 59, 27, 28, 29}
+// Bash saves its own just above them, where they must not look like a coprocess's, from 40 to 63.
+var StreamDescriptors = []int{231, 232, 233, 33, 34, 35, 27, 28, 29}
 
 var patterns = sync.OnceValue(func() (p struct{ variable, limit *regexp.Regexp }) {
 	p.variable = regexp.MustCompile(`^(?:(?:declare|export|readonly) (?:-\S+ )*)?([A-Za-z_]\w*)(?:=|\n|$)`)

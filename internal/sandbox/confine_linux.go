@@ -21,8 +21,8 @@ const (
 		ll.AccessFSMakeChar | ll.AccessFSMakeBlock
 )
 
-// devices are patterns for the files that can be written but not created or removed. The engine writes to its own
-// shells through /proc; Landlock keeps the processes outside the sandbox out of reach there.
+// devices are patterns for the files that can be written but not created or removed. Debuggers write to their
+// programs through /proc; Landlock keeps the processes outside the sandbox out of reach there.
 var devices = []string{
 	"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/proc",
 	"/dev/dri", "/dev/nvidia*", "/dev/kfd", "/dev/dxg", "/dev/kvm",

@@ -1,6 +1,7 @@
 package inherit
 
 import (
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -51,27 +52,23 @@ func SetNewestJob(pid, from, to int) error {
 	if err != nil {
 		return err
 	}
-	memory, err := os.OpenFile(fmt.Sprintf("/proc/%d/mem", pid), os.O_RDWR, 0)
-	if err != nil {
+	// Landlock would deny writing to /proc/PID/mem, as it does any other file.
+	var value int32
+	local := []unix.Iovec{{Base: (*byte)(unsafe.Pointer(&value)), Len: 4}}
+	remote := []unix.RemoteIovec{{Base: address, Len: 4}}
+	if _, err := unix.ProcessVMReadv(pid, local, remote, 0); err != nil {
 		return err
 	}
-	defer memory.Close()
-	var value [4]byte
-	if _, err := memory.ReadAt(value[:], address); err != nil {
-		return err
-	}
-	if int(binary.NativeEndian.Uint32(value[:])) != from {
+	if int(value) != from {
 		return errors.New("$! is not where it should be")
 	}
-	if to == 0 {
-		to = -1
-	}
-	_, err = memory.WriteAt(binary.NativeEndian.AppendUint32(nil, uint32(to)), address)
+	value = int32(cmp.Or(to, -1))
+	_, err = unix.ProcessVMWritev(pid, local, remote, 0)
 	return err
 }
 
 // addressOf returns where a process has one of its program's exported variables.
-func addressOf(pid int, name string) (int64, error) {
+func addressOf(pid int, name string) (uintptr, error) {
 	path := fmt.Sprintf("/proc/%d/exe", pid)
 	program, err := elf.Open(path)
 	if err != nil {
@@ -85,7 +82,7 @@ func addressOf(pid int, name string) (int64, error) {
 	for _, symbol := range symbols {
 		if symbol.Name == name {
 			entry, err := entryPoint(pid)
-			return int64(symbol.Value + entry - program.Entry), err
+			return uintptr(symbol.Value + entry - program.Entry), err
 		}
 	}
 	return 0, fmt.Errorf("%s has no symbol %s", path, name)
