@@ -113,9 +113,18 @@ __dshell_dying() {
   if [[ ${__dshell_guarded-} && (-o errexit || $__dshell_text == *exit* || $__dshell_text == *__dshell_command*) ]]; then
     if [[ ${__dshell_guarded-} == all && -p @RECORDS@ ]]; then __dshell_last_checkpoint "$@"; fi
     builtin printf '\033@INTRO@dying;@LEVEL@;%s\a' "$-" >&@TTY@ || ((1))
+    __dshell_text=$__dshell_guarded
     __dshell_guarded=errexit # an exit in the action has to set the shell's own status
-    # After a failed expansion the line can still be dropped. Bash 3.2 has not set $? for that.
-    [[ ! -o errexit ]] || __dshell_stop "$((__dshell_status ? __dshell_status : 1))" errexit "$@"
+    if [[ -o errexit ]]; then
+      ((__dshell_status)) || __dshell_status=1 # bash 3.2 has not set $? for a failed expansion
+      # After a failed expansion the line can still be dropped. But before bash 5.1, an EXIT trap
+      # that a DEBUG trap has run in would then never run again, so a successor is better.
+      if ((BASH_VERSINFO[0] * 10 + BASH_VERSINFO[1] < 51)) && [[ $__dshell_text == all && ${__dshell_hook-}${__dshell_on_DEBUG#-} ]]; then
+        __dshell_clean_up "$__dshell_status" "$@"
+        builtin exit "$__dshell_status"
+      fi
+      __dshell_stop "$__dshell_status" errexit "$@"
+    fi
   elif [[ ! ${__dshell_cleanup+set} ]]; then
     __dshell_cleanup=${__dshell_on_EXIT--}
   fi

@@ -84,6 +84,9 @@ func (g *group) tick() time.Duration {
 	g.seen, g.judgedAt = onThisSystem(g.target()).Inspect(), began
 	clues := probe.Clues{LastLine: g.log().LastLine(), LastOutput: b.lastOutput, Raw: b.streams.Modes().Raw, Screen: g.log().IsScreen()}
 	g.judged = g.watcher.Observe(g.seen, clues, time.Now())
+	if !b.terminal && g.judged != probe.Serves {
+		g.judged = probe.Working // its input has ended, so it cannot be asking
+	}
 	return shell.ProbeInterval(time.Since(g.job.began), time.Since(began))
 }
 

@@ -167,7 +167,7 @@ func (s stage) stopsReading() (lines int, stops bool) {
 			if strings.HasPrefix(word, "-c") {
 				return 0, true
 			}
-			if n, err := strconv.Atoi(strings.TrimLeft(word, "-nlines=")); err == nil {
+			if n, err := strconv.Atoi(strings.TrimLeft(word, "-lines=")); err == nil {
 				return n, true
 			}
 		}

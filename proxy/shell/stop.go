@@ -34,6 +34,7 @@ type interruption struct {
 
 type stop struct {
 	began      time.Time
+	toldShell  bool      // the shell has had its first signal
 	leftoverAt time.Time // when what outlasted the command got TERM
 }
 
@@ -170,6 +171,11 @@ func (s *Shell) continueStop() (abandoned bool) {
 		s.kill([]int{l.pid}, syscall.SIGINT)
 	} else {
 		s.kill([]int{l.pid}, arm.AbortSignal)
+	}
+	if l.trapsInterrupt && !c.stop.toldShell {
+		// The rest get their signal a tick later, since bash's `wait` loses a child that ends just as a trapped signal comes.
+		c.stop.toldShell = true
+		return false
 	}
 	if len(started) == 0 {
 		started, _ = s.config.Processes.ForegroundTargets(s.Target()) // an earlier job, after fg
