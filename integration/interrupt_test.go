@@ -17,7 +17,7 @@ import (
 func TestCancel(t *testing.T) {
 	eachSide(t, func(t *testing.T, l launch) {
 		s := l.start(t)
-		s.expect("kept=yes; sleep 60 &", anything)
+		s.expect("kept=yes; sleep 60 &", jobStarted(1))
 		for _, command := range []string{sleeper, `echo started; : >started; while :; do :; done`, "x=$(" + sleeper + " >&2)", "PROMPT_COMMAND=:; PS1=%; " + sleeper} {
 			call := s.sendAndAwaitStart(command + "; echo no")
 			must(t, s.Signal(syscall.SIGINT))

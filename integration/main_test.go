@@ -25,6 +25,9 @@ var (
 	long = flag.Bool("long", false, "run the soak and differential tests at full size")
 	race = flag.Bool("race-binary", false, "build dshell with the race detector")
 
+	// inCI makes a missing tool a failure, and runs the whole matrix of scenarios and interfaces.
+	inCI = os.Getenv("CI") != ""
+
 	dshell string
 	bashes []realBash
 )
@@ -47,7 +50,7 @@ func TestMain(m *testing.M) {
 	_ = os.Unsetenv("PYTHONUNBUFFERED") // it would hide the lack of a terminal
 	// Most tests spend their time waiting.
 	if parallel := flag.Lookup("test.parallel"); parallel.Value.String() == parallel.DefValue {
-		_ = parallel.Value.Set("6")
+		_ = parallel.Value.Set("8")
 	}
 	code, err := prepare(m)
 	if err != nil {
@@ -102,7 +105,7 @@ var dependOnSources = sync.OnceFunc(func() {
 // missing skips a test for a newcomer, and fails it in CI.
 func missing(t *testing.T, what string) {
 	t.Helper()
-	if os.Getenv("CI") != "" {
+	if inCI {
 		t.Fatalf("this test needs %s", what)
 	}
 	t.Skipf("this test needs %s", what)

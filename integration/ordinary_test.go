@@ -14,6 +14,9 @@ func TestOrdinaryCommandsAreTheSame(t *testing.T) {
 	text, err := os.ReadFile("testdata/ordinary.txt")
 	must(t, err)
 	commands := strings.Split(strings.TrimSpace(string(text)), "\n")[1:]
+	if !inCI {
+		commands = commands[:len(commands)/4] // each builds on those before
+	}
 	varying := regexp.MustCompile(`/ws-\w+`)
 	eachBash(t, func(t *testing.T, b realBash) {
 		var sides [2]func(string) string

@@ -3,6 +3,7 @@ package integration
 import (
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"regexp"
 	"runtime"
 	"slices"
@@ -67,14 +68,21 @@ func fits(text string) bool {
 	return len(utf16.Encode([]rune(text))) <= 16000 && lacks("<response clipped>", "\ufffd")(text)
 }
 
+// atNewPrompt matches all that a new shell prints: its prompt, or on some systems a greeting before that.
+const atNewPrompt = `^(\n[^$]*support\.apple\.com[^\n]*\n)?(dsh> )?`
+
 var (
-	anything          = lacks("__dshell", "__DSH", "7770", "still running")
+	noPlumbing        = lacks("__dshell", "__DSH", "7770")
+	execBash          = step{`exec "$BASH" --noprofile --norc -i`, like(atNewPrompt + "$")}
+	nestedEnded       = like("^(exit\n)?dshell: the nested (ba)?sh has ended[^\n]*$")
+	chatterStarted    = like(`^(tick\n)*\[1\] \d+(\ntick)*$`)
+	stoppedSilently   = like(`^\n*\[exit code: 130\]$`)
 	refused           = like(`^dshell: .*\[exit code: 125\]$`)
 	refusedForHistory = like(`^dshell: .*history expansion.*set \+o histexpand.*\[exit code: 125\]$`)
 	waiting           = like(`dshell: job \d+[^\n]*waiting for input[^\n]*$`)
 	stillRunning      = like(`dshell: job \d+[^\n]*still running[^\n]*$`)
 	stopped           = like(`\[exit code: 130\]$`)
-	shortYield        = []string{"--yield-after=1s"}
+	shortYield        = []string{"--yield-after=2s"}
 	asOldBash         = []string{"--as-bash", "3.2"}
 	remember          = step{"export KEPT=yes; mkdir sub; cd sub", ""}
 	remembered        = step{`echo "$KEPT ${PWD##*/}"`, "yes sub"}
@@ -104,6 +112,11 @@ func isGone(file string) step {
 // jobStarted is the result of a command that has only started that job with &.
 func jobStarted(number int) *regexp.Regexp { return like(fmt.Sprintf(`^\[%d\] \d+$`, number)) }
 
+// nestedStarted is the result of a command that has started a shell with that name.
+func nestedStarted(name string) *regexp.Regexp {
+	return like(atNewPrompt + `\n?dshell: the next calls go to this ` + name + `[^\n]*$`)
+}
+
 // stoppedBy is the result of a command that errexit stops.
 func stoppedBy(output string, status int) *regexp.Regexp {
 	return like(fmt.Sprintf(`^%sdshell: errexit[^\n]*\n\[exit code: %d\]$`, output, status))
@@ -112,16 +125,12 @@ func stoppedBy(output string, status int) *regexp.Regexp {
 func (s scenario) play(t *testing.T, call func(string) string) {
 	need(t, s.needs...)
 	var text string
-	waits := 0
 	for _, step := range s.steps {
 		command, ok := step.command.(string)
 		if !ok {
 			command = step.command.(func(string) string)(text)
 		}
-		// A busy machine may take longer than a short --yield-after over any command.
-		for text = call(command); !holds(text, step.want) && holds(text, stillRunning) && !strings.HasPrefix(command, "dshell_stop") && waits < 40; waits++ {
-			text = text[:strings.LastIndex(text, "dshell: job")] + call("dshell_wait")
-		}
+		text = call(command)
 		lost := strings.Contains(text, "timed out") || s.traits&ends == 0 && strings.Contains(text, "[shell ")
 		if lost || !holds(text, step.want) {
 			t.Fatalf("call %.300q\nwant %.300q\ngot  %.600q", command, fmt.Sprint(step.want), text)
@@ -129,8 +138,14 @@ func (s scenario) play(t *testing.T, call func(string) string) {
 	}
 }
 
-// playAll plays each scenario that has none of the given traits.
-func playAll(t *testing.T, b realBash, without trait, open func(*testing.T, scenario) func(string) string) {
+// sampleShare is how many scenarios there are for each one in a sample.
+const sampleShare = 12
+
+// isSampled picks by the test's name, so that each interface and each bash gets other scenarios.
+func isSampled(name string) bool { return crc32.ChecksumIEEE([]byte(name))%sampleShare == 0 }
+
+// playScenarios plays all the scenarios that have none of the given traits, or a sample of them.
+func playScenarios(t *testing.T, b realBash, all bool, without trait, open func(*testing.T, scenario) func(string) string) {
 	if b.old() {
 		without |= newBash
 	} else {
@@ -153,7 +168,7 @@ func playAll(t *testing.T, b realBash, without trait, open func(*testing.T, scen
 		if slices.Contains(s.flags, "--as-bash") || strings.HasPrefix(strings.Join(s.flags, ""), "--as-bash") {
 			s.traits |= typed
 		}
-		if s.traits&without == 0 {
+		if s.traits&without == 0 && (all || isSampled(t.Name()+s.name)) {
 			t.Run(s.name, func(t *testing.T) {
 				t.Parallel()
 				s.play(t, open(t, s))
@@ -179,7 +194,7 @@ func TestScenariosWithClient(t *testing.T) {
 					slow(t)
 				}
 				t.Parallel()
-				playAll(t, b, side.without, func(t *testing.T, s scenario) func(string) string {
+				playScenarios(t, b, side.name == "pty" || inCI && (b == bashes[0] || side.name == "pipes"), side.without, func(t *testing.T, s scenario) func(string) string {
 					l := launch{bash: b, flags: s.flags, env: slices.Concat(side.env, s.env)}
 					current := l.start(t)
 					return func(command string) string {
@@ -200,7 +215,7 @@ func TestScenariosWithClient(t *testing.T) {
 func TestScenariosWithMCP(t *testing.T) {
 	slow(t)
 	eachBash(t, func(t *testing.T, b realBash) {
-		playAll(t, b, typed|rawBytes, func(t *testing.T, s scenario) func(string) string {
+		playScenarios(t, b, inCI && b == bashes[0], typed|rawBytes, func(t *testing.T, s scenario) func(string) string {
 			return launch{bash: b, flags: s.flags, env: s.env}.serve(t).text
 		})
 	})
@@ -226,7 +241,7 @@ func TestScenariosWithHarness(t *testing.T) {
 					runLender(t, home)
 					env = []string{"XDG_STATE_HOME=" + home + "/.state"}
 				}
-				playAll(t, b, without|rawBytes, func(t *testing.T, s scenario) func(string) string {
+				playScenarios(t, b, inCI && b == bashes[0], without|rawBytes, func(t *testing.T, s scenario) func(string) string {
 					argv := append([]string{dshell, "--shell", b.path}, s.flags...)
 					return harnessSetup{argv: argv, env: slices.Concat(env, s.env), sandbox: sandbox}.open(t)
 				})

@@ -49,7 +49,7 @@ func TestAnyBytesInAnySplits(t *testing.T) {
 		for seed, setup := range []string{"LC_ALL=C.UTF-8", "LC_ALL=C", `exec "$BASH" --norc -i`} {
 			l.home = newHome(t)
 			s := l.with("--arm").start(t)
-			s.expect(setup, anything)
+			s.expect(setup, like(atNewPrompt+"$"))
 			random := rand.New(rand.NewPCG(uint64(seed), 1))
 			for i := range scale(25, 600) {
 				text := randomBytes(random, []int{8, 200, 5000}[random.IntN(3)])

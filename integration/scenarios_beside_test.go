@@ -116,7 +116,7 @@ var telling = []scenario{
 	}},
 	{name: "news", steps: []step{
 		{"(" + untilGo + "; seq 500; echo SyntaxError; touch over; sleep 60) &", jobStarted(1)},
-		{"touch go; until [ -e over ]; do sleep 0.01; done; sleep 0.05; echo own", like(`^dshell: job 1 has printed 501 new lines[^\n]*\n(dshell: \| \d+\n)+dshell: \| SyntaxError\nown$`)},
+		{"touch go; until [ -e over ]; do sleep 0.01; done; echo own", like(`^dshell: job 1 has printed 501 new lines[^\n]*\n(dshell: \| \d+\n)+dshell: \| SyntaxError\nown$`)},
 		next, {"dshell_wait 0", like(`^1\n2\n.*SyntaxError\n`)},
 	}},
 	{name: "wait-ends-when-a-watcher-rests", traits: kernel, steps: []step{

@@ -22,7 +22,7 @@ var jobs = []scenario{
 			return `python3 -c 'import urllib.request as u; print(u.urlopen("http://127.0.0.1:` + portOf(last) + `/f").read().decode(), end="")'`
 		}, like(`^dshell: job 1 has printed:\ndshell: \| [^\n]*GET /f[^\n]*\nbody$`)},
 		{"dshell_wait --until 'GET /f' && echo seen", like(`GET /f[^\n]*\ndshell: job 1 [^\n]*\nseen$`)},
-		{"dshell_jobs", like(`^job 1: echo body >f; python3[^\n]*serving[^\n]*port \d+ \| output in /`)}, {"dshell_stop", anything}, remembered,
+		{"dshell_jobs", like(`^job 1: echo body >f; python3[^\n]*serving[^\n]*port \d+ \| output in /`)}, {"dshell_stop", like(`^\s*Keyboard interrupt received, exiting.(\n\[exit code: 130\])?$`)}, remembered,
 	}},
 	{name: "next-call-is-not-the-answer", traits: kernel, steps: []step{
 		remember, {"cat > notes; touch rest", waiting}, {"echo next", "next"}, {"dshell_wait", waiting},
@@ -62,12 +62,12 @@ var jobs = []scenario{
 		{"dshell_input --job=1 '--job'", "first --job"}, {"dshell_jobs", like("no job is running")}, next,
 	}},
 	{name: "end-is-told-once", flags: shortYield, steps: []step{
-		{"mkfifo go; PROMPT_COMMAND='touch over'; cat go; echo crashed; (exit 7)", stillRunning},
-		{"echo >go; until [ -e over ]; do sleep 0.01; done; sleep 0.1; echo next", like(`dshell: job 1 \(mkfifo[^\n]*status 7[^\n]*\n\ncrashed\n(dshell: [^\n]*\n)+next$`)}, next,
+		{"mkfifo go; shell=$$; cat go; echo crashed; (exit 7)", stillRunning},
+		{"echo >go; while kill -0 $shell 2>&-; do sleep 0.01; done; echo next", like(`dshell: job 1 \(mkfifo[^\n]*status 7[^\n]*\n\ncrashed\n(dshell: [^\n]*\n)+next$`)}, next,
 	}},
 	{name: "job's-cleanup-runs-and-no-other", steps: []step{
-		{"trap 'touch early' EXIT", ""}, {"trap 'touch own' EXIT; " + question, waiting}, {":", prints("")}, {"dshell_input", ""},
-		{"until [ -e own ]; do sleep 0.01; done; sleep 0.2; ls; trap", "own\ntrap -- 'touch early' EXIT"},
+		{"trap 'touch early' EXIT; echo $$ >.shell", ""}, {"trap 'touch own' EXIT; " + question, waiting}, {":", prints("")}, {"dshell_input", ""},
+		isGone(".shell"), {"ls; trap", "own\ntrap -- 'touch early' EXIT"},
 	}},
 	{name: "job-that-execs", traits: terminal, steps: []step{remember, {`exec sh -c 'printf "Go? "; read a; exit 3'`, waiting}, {":", prints("")}, {"dshell_input", "[exit code: 3]"}, remembered}},
 	{name: "wait-until", flags: shortYield, steps: []step{
@@ -83,10 +83,10 @@ var jobs = []scenario{
 		{"true; dshell_wait || echo $?", like(`^dshell: nothing is running[^\n]*\n1$`)},
 	}},
 	{name: "busy-nested-shell-refuses", traits: terminal, steps: []step{
-		{`inner=1 "$BASH" --norc`, anything}, {question, waiting}, {"touch ran", both(refused, like("nested bash"))}, {"dshell_stop", stopped}, {"ls; echo $inner", "1"},
+		{`inner=1 "$BASH" --norc`, nestedStarted("bash")}, {question, waiting}, {"touch ran", both(refused, like("nested bash"))}, {"dshell_stop", stopped}, {"ls; echo $inner", "1"},
 	}},
 	{name: "job-in-a-replaced-shell", traits: terminal, steps: []step{
-		remember, {`exec "$BASH" --norc -i`, anything}, {"a=1", ""}, {question, waiting}, {"echo $a $KEPT", prints("1 yes")}, {":; exit 3", "[exit code: 3]"},
+		remember, execBash, {"a=1", ""}, {question, waiting}, {"echo $a $KEPT", prints("1 yes")}, {":; exit 3", "[exit code: 3]"},
 	}},
 }
 
@@ -113,7 +113,7 @@ var stopping = append(append(append(
 		{"dshell_stop", stopped}, {"cat a b c | while read -r p; do ps -o stat= -p $p; done | grep -v Z; :", prints("")},
 	}},
 	scenario{name: "stop-after-fg", traits: terminal, flags: shortYield, steps: []step{
-		{`own=1; sh -c 'trap "" INT; : >set; exec sleep 60' & until [ -e set ]; do :; done`, anything}, {"fg", stillRunning}, {"dshell_stop", both(lacks("dshell: "), like(`143\]$`))},
+		{`own=1; sh -c 'trap "" INT; : >set; exec sleep 60' & until [ -e set ]; do :; done`, jobStarted(1)}, {"fg", stillRunning}, {"dshell_stop", both(lacks("dshell: "), like(`143\]$`))},
 	}},
 	scenario{name: "stop-runs-the-cleanup", steps: []step{{"trap 'echo cleanup' EXIT; " + question, waiting}, {"dshell_stop", like(`cleanup\n\[exit code: 130\]$`)}, {"trap", ""}}},
 	scenario{name: "stop-without-the-guard", flags: shortYield, steps: []step{
@@ -142,9 +142,9 @@ const setNonblocking = `python3 -c 'import os, time; os.set_blocking(0, False); 
 
 var withoutTerminal = []scenario{
 	{name: "modes-do-not-reach-later-calls", traits: noTerminal, needs: []string{"python3"}, steps: []step{
-		{setNonblocking, anything}, {"seq 200000 >big; cat big", like(`\n200000$`)}, {question + "a; echo $a", waiting}, {"dshell_input x", "x"},
+		{setNonblocking, jobStarted(1)}, {"seq 200000 >big; cat big", like(`\n200000$`)}, {question + "a; echo $a", waiting}, {"dshell_input x", "x"},
 	}},
-	{name: "answer-is-not-stolen", traits: noTerminal, steps: []step{{"cat >stolen <&0 &", anything}, {question + "a; echo $a", waiting}, {"dshell_input word", like("word$")}}},
+	{name: "answer-is-not-stolen", traits: noTerminal, steps: []step{{"cat >stolen <&0 &", jobStarted(1)}, {question + "a; echo $a", waiting}, {"dshell_input word", like("word$")}}},
 	{name: "says-why", traits: noTerminal, steps: []step{{"sort", like(`no terminal.*dshell lend.*dshell_eof`)}, {"dshell_eof", ""}, {"find /dev/null -exec echo {} +", "/dev/null"}}},
 	{name: "complaint-lookalike", traits: noTerminal, steps: []step{{"echo 'bash: [1: 1 (255)] tcsetattr: x'", "bash: [1: 1 (255)] tcsetattr: x"}}},
 	{name: "exec-bash-on-a-pipe", traits: noTerminal, steps: []step{remember, {`exec "$BASH"`, lacks("job")}, remembered, failing}},

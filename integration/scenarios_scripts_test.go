@@ -2,7 +2,7 @@ package integration
 
 var scripts = []scenario{
 	{name: "exit-ends-the-call", steps: []step{
-		remember, {"sleep 30 &", anything}, {"also=1; cd nowhere 2>&- || exit 4; echo no", "[exit code: 4]"}, {"echo done; exit 0", "done"},
+		remember, {"sleep 30 &", jobStarted(1)}, {"also=1; cd nowhere 2>&- || exit 4; echo no", "[exit code: 4]"}, {"echo done; exit 0", "done"},
 		{`die() { local v=1; echo "$1"; exit 2; }; for i in 1 2; do die why; done >&2`, "why\n[exit code: 2]"}, {"false; exit", "[exit code: 1]"},
 		{"echo 'exit 300' >../lib; . ../lib; echo no", "[exit code: 44]"}, {":; exit x", like(`numeric.*\[exit code: (2|255)\]$`)},
 		{`echo "$also [$v]"; jobs`, like(`^1 \[\]\n[^\n]*Running +sleep 30`)}, remembered,
@@ -45,8 +45,8 @@ var scripts = []scenario{
 		remember, {`set -eo posix; trap 'echo "cleanup $?"' EXIT; false`, like(`^cleanup 1\ndshell: .*\[exit code: 1\]$`)}, remembered,
 	}},
 	{name: "trap-and-exit-leave-no-trace", steps: []step{
-		{"set -x; (exit 3); trap 'echo a' EXIT; exit 4", like(`^\++ exit 3\n\++ trap 'echo a' EXIT\n\++ exit 4\n\++ echo a\na\n\[exit code: 4\]$`)}, {"set +x", anything},
-		{"set -v; trap 'echo a' EXIT; exit 4", "echo a\na\n[exit code: 4]"}, {"set +v", anything}, {"set -o posix; trap", lacks("''", "dshell")},
+		{"set -x; (exit 3); trap 'echo a' EXIT; exit 4", like(`^\++ exit 3\n\++ trap 'echo a' EXIT\n\++ exit 4\n\++ echo a\na\n\[exit code: 4\]$`)}, {"set +x", "+ eval -- 'set +x'\n++ set +x"},
+		{"set -v; trap 'echo a' EXIT; exit 4", "echo a\na\n[exit code: 4]"}, {"set +v", "set +v"}, {"set -o posix; trap", lacks("''", "dshell")},
 	}},
 	{name: "trap-under-odd-options", steps: []step{
 		{"trap -P", like(`^bash: trap: -P.*exit code: 2`)}, {"trap -p -x", like(`-x: invalid option.*exit code: 2`)},
@@ -81,8 +81,8 @@ var scripts = []scenario{
 		{"IFS= read -r -d '' text <<'EOF'\ndon't\nEOF\nprintf %s \"$text\"", "don't"},
 	}},
 	{name: "nested-shell-ends-aloud", traits: terminal, steps: []step{
-		{"inner=1 sh", anything}, {"set -e; false", like(`dshell: the nested sh has ended[^\n]*\n\[exit code: 1\]$`)},
-		{`"$BASH" --norc`, anything}, {"cd nowhere 2>&- || exit 3", like(`nested bash has ended[^\n]*\n\[exit code: 3\]$`)}, next,
+		{"inner=1 sh", nestedStarted("sh")}, {"set -e; false", like(`dshell: the nested sh has ended[^\n]*\n\[exit code: 1\]$`)},
+		{`"$BASH" --norc`, nestedStarted("bash")}, {"cd nowhere 2>&- || exit 3", like(`nested bash has ended[^\n]*\n\[exit code: 3\]$`)}, next,
 	}},
 }
 

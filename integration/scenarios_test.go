@@ -56,13 +56,13 @@ var history = []scenario{
 	{name: "histchars", flags: asOldBash, steps: []step{{"histchars='_@#'", ""}, {"echo 'hi!'", "hi!"}, stored(strings.Repeat("_a @b\n", 999))}},
 	{name: "extglob", flags: asOldBash, steps: []step{{"echo 'a' !(x)", refusedForHistory}, {"shopt -s extglob; touch x y", ""}, {"echo 'a' !(x)", "a y"}}},
 	{name: "replaced-shell-is-followed", flags: asOldBash, steps: []step{
-		{"set +H", ""}, {`exec "$BASH" --norc -i`, anything}, {"echo 'hi!'", refusedForHistory}, {"set +H", ""}, {"echo 'hi!'", "hi!"},
+		{"set +H", ""}, execBash, {"echo 'hi!'", refusedForHistory}, {"set +H", ""}, {"echo 'hi!'", "hi!"},
 	}},
 	{name: "this-old-bash", traits: oldBash | typed, steps: []step{{"echo 'hi!'", refusedForHistory}}},
 	{name: "this-new-bash", traits: newBash, steps: []step{{"echo 'hi!' !!", "hi! !!"}}},
 	{name: "as-new-bash", flags: []string{"--as-bash=5.2"}, steps: []step{{"echo 'hi!'", "hi!"}}},
 	{name: "arm", flags: []string{"--as-bash=3.2", "--arm"}, steps: []step{
-		{"set -o | grep histexpand", like(`^histexpand\s+off$`)}, {"echo 'hi!' !!", "hi! !!"}, {`exec "$BASH" --norc -i`, anything}, {"echo 'hi!'", "hi!"},
+		{"set -o | grep histexpand", like(`^histexpand\s+off$`)}, {"echo 'hi!' !!", "hi! !!"}, execBash, {"echo 'hi!'", "hi!"},
 	}},
 	{name: "exempt", flags: []string{"--as-bash=3.2", "--exempt", "trusted", "--exempt=known"}, steps: []step{
 		{"echo 'trusted!'", "trusted!"}, {"echo 'known!'", "known!"}, {"echo 'other!'", refusedForHistory},
@@ -116,7 +116,7 @@ var exact = []scenario{
 func afterEach(commands ...string) (scenarios []scenario) {
 	for i, command := range commands {
 		scenarios = append(scenarios, scenario{name: fmt.Sprint("after-", i, "-", strings.Fields(command)[0]), steps: []step{
-			{command, anything}, {"/bin/echo next", both(anything, like(`(^|\n)next$`))}, {"/bin/sh -c 'exit 3'", both(anything, like(`\[exit code: 3\]$`))},
+			{command, ""}, {"/bin/echo next", both(noPlumbing, like(`(^|\n)next$`))}, {"/bin/sh -c 'exit 3'", both(noPlumbing, like(`\[exit code: 3\]$`))},
 			{"/bin/sh -c 'kill -INT $$'", both(lacks("dsh> ", "__dshell"), like(`\[exit code: 130\]$`))}, {"/bin/echo next", like(`(^|\n)next$`)},
 		}})
 	}
@@ -136,12 +136,12 @@ var endings = append(afterEach(
 	{name: "pipestatus", steps: []step{{`false | true; echo "${PIPESTATUS[*]}"`, "1 0"}, {`set -e; set +e; true | false; echo "${PIPESTATUS[*]}"`, "0 1"}}},
 	{name: "prompt-hook-runs-once-a-call", steps: []step{{`n=0; PROMPT_COMMAND='PS1="% "; n=$((n + 1))'`, ""}, {"echo $n", "1"}, {"echo $n", "2"}}},
 	{name: "slow-prompt-hook", steps: []step{{"PROMPT_COMMAND='sleep 0.2; seen=$((seen + 1))'", ""}, {"echo $seen", "1"}, stored(strings.Repeat("x", 9000))}},
-	{name: "xtrace", steps: []step{{"set -x", ""}, {"echo b", "+ eval -- 'echo b'\n++ echo b\nb"}, {"set +x", anything}, next}},
-	{name: "debug-trap", steps: []step{{`trap 'echo step' DEBUG`, ""}, {"echo a", "step\nstep\na"}, {"trap - DEBUG", anything}, next}},
+	{name: "xtrace", steps: []step{{"set -x", ""}, {"echo b", "+ eval -- 'echo b'\n++ echo b\nb"}, {"set +x", "+ eval -- 'set +x'\n++ set +x"}, next}},
+	{name: "debug-trap", steps: []step{{`trap 'echo step' DEBUG`, ""}, {"echo a", "step\nstep\na"}, {"trap - DEBUG", like(`^(step\n)+step$`)}, next}},
 	{name: "stdout-redirected", steps: []step{{"exec 3>&1 >log", ""}, {"echo logged; false", "[exit code: 1]"}, {"exec >&3; cat -v log", "logged"}, next}},
 	{name: "stdin-redirected", steps: []step{{"seq 2 > f; exec < f", ""}, {"read a; echo $a", "1"}, {"read a; echo $a", "2"}, {"read a", "[exit code: 1]"}}},
 	{name: "all-descriptors-closed", traits: terminal, steps: []step{
-		remember, {`for n in $(seq 3 300); do eval "exec $n>&-"; done`, anything}, remembered, failing, next,
+		remember, {`for n in $(seq 3 300); do eval "exec $n>&-"; done`, prints("")}, remembered, failing, next,
 	}},
 	{name: "prompt-lookalike", steps: []step{{`printf '\033]133;D;0\007dsh> '; sleep 0.5; echo end`, "dsh> end"}, next}},
 	{name: "signal-lookalike", steps: []step{{`printf '\033]7770;AAAAAAAAAAAAAAAA;end;0;1;0;whole;;;\007'; sleep 0.2; echo end; false`, "end\n[exit code: 1]"}}},
@@ -153,17 +153,17 @@ var endings = append(afterEach(
 		{`PROMPT_COMMAND=:; PS1='% '; sh -c 'kill -INT $$'; echo after`, like(`^\n*\[exit code: 130\]$`)}, remembered,
 	}},
 	{name: "interrupted-at-rest", steps: []step{
-		{"(sleep 0.2; kill -INT $$; touch sent) &", anything}, {"trap : INT; until [ -e sent ]; do sleep 0.05; done; trap - INT", anything},
-		{"(for i in 1 2 3 4 5 6 7 8; do sleep 0.01; kill -WINCH $$; done) &", anything}, {"wait; echo next", like("next$")},
+		{"shell=$$; (" + untilGo + "; exit 3) &", jobStarted(1)}, {"kill -INT $shell; for i in 1 2 3 4 5 6 7 8; do kill -WINCH $shell; done", ""},
+		{"touch go; wait %1; echo $?", "3"},
 	}},
 	{name: "background-chatter", steps: []step{
-		{"(for i in $(seq 900); do echo tick; sleep 0.02; done) &", anything}, {"echo next", like("next")}, {"false", like(`\[exit code: 1\]$`)},
+		{"(for i in $(seq 900); do echo tick; sleep 0.02; done) &", chatterStarted}, {"echo next", prints("next")}, {"false", prints("[exit code: 1]")},
 	}},
 }...)
 
 var survival = []scenario{
 	{name: "errexit", steps: []step{
-		remember, {"sleep 30 & job=$!", anything}, {"set -euo pipefail; echo one; grep -q zz /dev/null | cat; echo two", stoppedBy("one\n", 1)},
+		remember, {"sleep 30 & job=$!", jobStarted(1)}, {"set -euo pipefail; echo one; grep -q zz /dev/null | cat; echo two", stoppedBy("one\n", 1)},
 		remembered, {"jobs; kill -0 $! $job", like(`^[^\n]*Running +sleep 30 &$`)}, {"false; echo yes", "yes"},
 	}},
 	{name: "errexit-with-traps", steps: []step{
@@ -183,6 +183,10 @@ var survival = []scenario{
 		{"set -e; f() { : ${q:?needed}; }; f\necho no", stoppedBy(".*needed\n", 1)},
 		{"set -e; readonly r=1; r=2\necho no", stoppedBy(".*readonly variable\n", 1)}, remembered,
 	}},
+	{name: "errexit-expansion-again", steps: []step{
+		{"a=1; set -eu; echo $nope", stoppedBy(".*variable\n", 1)}, {`b=2; set -eu; trap 'echo "bye $?"' EXIT; echo $nope`, stoppedBy(".*variable\nbye 1\n", 1)},
+		{"c=3; set -eu; echo $nope", stoppedBy(".*variable\n", 1)}, {"echo $a$b$c", "123"},
+	}},
 	{name: "errexit-subshells", steps: []step{
 		{`set -e; (false; echo yes) || echo "sub $?"; x=$(false; echo in); echo "$x"`, "yes\nin"},
 		{`set +e; (set -e; trap 'echo cleanup' EXIT; false; echo no); echo $?`, "cleanup\n1"},
@@ -190,16 +194,16 @@ var survival = []scenario{
 	{name: "errexit-sourced", steps: []step{{`printf 'set\t-\145\nfalse\necho no\n' > lib`, ""}, {". ./lib; echo no", stoppedBy("", 1)}, next}},
 	{name: "errexit-spellings", steps: []step{{"set -o errexit; false; echo no", stoppedBy("", 1)}, {"shopt -so errexit; false", stoppedBy("", 1)}}},
 	{name: "errtrace-is-not-errexit", steps: []step{
-		{"shopt -s nocasematch; set -e; set +e; false; echo on", "on"}, {`exec "$BASH" --norc -i`, anything}, {"shopt -s nocasematch; set -e; set +e", ""}, {"false; echo on", "on"},
+		{"shopt -s nocasematch; set -e; set +e; false; echo on", "on"}, execBash, {"shopt -s nocasematch; set -e; set +e", ""}, {"false; echo on", "on"},
 	}},
 	{name: "errexit-from-the-start", flags: []string{"--norc", "-ei"}, traits: terminal | typed, steps: []step{{"f() { false; echo no; }; f", stoppedBy("", 1)}, next}},
 	{name: "errexit-after-traps", steps: []step{
 		{"trap 'echo failed' ERR; trap 'echo bye' EXIT", ""}, {"set -e; false; echo no", stoppedBy("failed\n", 1)}, {"trap -p EXIT", "trap -- 'echo bye' EXIT"},
 	}},
 	{name: "errexit-long-output", steps: []step{{"set -e; seq 9000; false", both(fits, stoppedBy(".*9000\n", 1))}}},
-	{name: "errexit-xtrace", steps: []step{{"set -ex; false; echo no", stoppedBy(`\+\+ false\n`, 1)}, {"trap : USR1", anything}}},
-	{name: "errexit-verbose", steps: []step{{"set -ev; false; echo no", both(anything, like(`exit code: 1\]$`))}}},
-	{name: "err-trap-sees-only-the-command", steps: []step{{"set -E; n=0; trap 'n=$((n + 1))' ERR", ""}, next, {"echo $n", "0"}, {`exec "$BASH" --norc -i`, anything},
+	{name: "errexit-xtrace", steps: []step{{"set -ex; false; echo no", stoppedBy(`\+\+ false\n`, 1)}, {"trap : USR1", "+ eval -- 'trap : USR1'\n++ trap : USR1"}}},
+	{name: "errexit-verbose", steps: []step{{"set -ev; false; echo no", both(noPlumbing, like(`exit code: 1\]$`))}}},
+	{name: "err-trap-sees-only-the-command", steps: []step{{"set -E; n=0; trap 'n=$((n + 1))' ERR", ""}, next, {"echo $n", "0"}, execBash,
 		{"set -E; n=0; trap 'n=$((n + 1))' ERR", ""}, next, {"echo $n", "0"}}},
 	{name: "err-trap-not-in-functions", steps: []step{{`trap 'echo err' ERR; f() { false; true; }; f; false; true`, "err"}}},
 	{name: "trap-as-before", steps: []step{
@@ -222,7 +226,7 @@ var interaction = []scenario{
 	{name: "end-of-input", traits: kernel, steps: []step{
 		{"wc -l", waiting}, {"dshell_input one", waiting}, {"dshell_eof", like(`^ *1$`)}, {"read -r a; echo $a", waiting}, {"dshell_input again", "again"},
 	}},
-	{name: "unread-input-is-dropped", traits: kernel, steps: []step{{"read -r a", waiting}, {`dshell_input $'one\ntouch ran'`, ""}, {"read -r b", waiting}, {"dshell_stop", anything}, {"ls", ""}}},
+	{name: "unread-input-is-dropped", traits: kernel, steps: []step{{"read -r a", waiting}, {`dshell_input $'one\ntouch ran'`, ""}, {"read -r b", waiting}, {"dshell_stop", stoppedSilently}, {"ls", ""}}},
 	{name: "nothing-running", steps: []step{
 		{"dshell_wait", like("^dshell: nothing is running")}, {"dshell_stop", like("^dshell: nothing is running")}, {"dshell_eof", refused}, {"dshell_input x", refused},
 	}},
@@ -231,13 +235,13 @@ var interaction = []scenario{
 	{name: "piped-script-read", traits: terminal, steps: []step{{`echo 'read -p "> " a </dev/tty; echo "[$a]"' | "$BASH"`, waiting}, {"dshell_input x", "[x]"}}},
 	{name: "timed-read", traits: terminal, steps: []step{{`read -t 9 -p "Go? " a; echo "[$a]"`, waiting}, {"dshell_input y", "[y]"}}},
 	{name: "question-amid-chatter", traits: kernel, steps: []step{
-		{"(while sleep 0.02; do echo tick; done) &", anything}, {"read -r a", waiting}, {"dshell_stop", like(`130\]$`)}, {"jobs", like("Running")},
+		{"(while sleep 0.02; do echo tick; done) &", chatterStarted}, {"read -r a", waiting}, {"dshell_stop", like(`130\]$`)}, {"jobs", like("Running")},
 	}},
 	{name: "repl", traits: terminal, needs: []string{"python3"}, steps: []step{
 		{"python3 -q", both(waiting, like(`^>>> `))}, {"dshell_input 'print(6 * 7)'", like(`42\n>>> `)}, {"dshell_input 'exit(5)'", like(`\[exit code: 5\]$`)}, next,
 	}},
 	{name: "debugger", traits: terminal, needs: []string{"python3"}, steps: []step{
-		{"echo 'x = 7' > p.py; python3 -m pdb p.py", like(`\(Pdb\) \ndshell: `)}, {"dshell_input 'p 6 * 7'", like(`42\n\(Pdb\)`)}, {"dshell_input q", anything}, next,
+		{"echo 'x = 7' > p.py; python3 -m pdb p.py", like(`\(Pdb\) \ndshell: `)}, {"dshell_input 'p 6 * 7'", like(`42\n\(Pdb\)`)}, {"dshell_input q", prints("")}, next,
 	}},
 	{name: "password", traits: terminal, needs: []string{"python3"}, steps: []step{
 		{`python3 -c "import getpass; print(len(getpass.getpass()))"`, both(waiting, like(`^Password: `))}, {"dshell_input abcdef", like(`^\s*6$`)},
@@ -247,7 +251,7 @@ var interaction = []scenario{
 		{"dshell_input yes", like(`\[exit code: 3\]$`)},
 	}},
 	{name: "git", needs: []string{"git"}, steps: []step{
-		{"git init -q . 2>&-; echo a > f; git add f; echo b >> f; git add -p", both(waiting, like("Stage this hunk"))}, {"dshell_input y", anything}, {"git diff --stat", ""},
+		{"git init -q . 2>&-; echo a > f; git add f; echo b >> f; git add -p", both(waiting, like("Stage this hunk"))}, {"dshell_input y", prints("")}, {"git diff --stat", ""},
 	}},
 	{name: "working-is-not-waiting", needs: []string{"python3"}, steps: []step{
 		{"python3 -c 'import select\nfor i in range(12): select.select([0], [], [], 0.1); print(i, flush=True)' | tail -1", "11"},
@@ -256,7 +260,7 @@ var interaction = []scenario{
 		{"python3 -c 'import os, select, socket, time\na, b = socket.socketpair()\nif not os.fork(): time.sleep(0.8); b.send(b\"x\"); os._exit(0)\nselect.select([0, a], [], []); print(2)'", "2"},
 	}},
 	{name: "stubborn", traits: kernel, steps: []step{
-		remember, {"sleep 60 &", anything}, {`sh -c 'trap "" INT TERM; read x'; touch rest`, waiting}, {"dshell_stop", like(`\[exit code: 137\]$`)},
+		remember, {"sleep 60 &", jobStarted(1)}, {`sh -c 'trap "" INT TERM; read x'; touch rest`, waiting}, {"dshell_stop", like(`\[exit code: 137\]$`)},
 		remembered, {"ls; jobs", like(`^[^\n]*Running +sleep 60 &$`)},
 		{`x=$(sh -c 'echo $$ > pid; trap "" INT; read x')`, waiting}, {"dshell_stop", like(`\[exit code: \d+\]$`)}, remembered,
 		{"ps -o stat= -p $(cat pid) | grep -v Z", "[exit code: 1]"},
@@ -272,7 +276,7 @@ var interaction = []scenario{
 		{"dshell_input :wq", lacks("~")}, {"cat f", "hello world"},
 	}},
 	{name: "pager", traits: terminal, needs: []string{"less"}, steps: []step{
-		{"seq 500 | TERM=xterm less", both(waiting, like(`^1\n2\n.*\n39\n:`))}, {"dshell_input G", like(`\n500\n`)}, {"dshell_input q", anything}, next,
+		{"seq 500 | TERM=xterm less", both(waiting, like(`^1\n2\n.*\n39\n:`))}, {"dshell_input G", like(`\n500\n`)}, {"dshell_input q", prints("")}, next,
 	}},
 	{name: "cursor-query", traits: terminal, steps: []step{
 		{`printf 'ab\n\033[6n'; read -rsd R at; echo "${at#??}"`, "ab\n2;1"}, {`printf '\033[6n\033[c'; read -rsd R`, ""}, {`read -rn1 -p '> ' a; echo "[$a]"`, waiting}, {"dshell_keys x", like(`\[x\]$`)},
@@ -280,7 +284,7 @@ var interaction = []scenario{
 	{name: "hostile-screen", traits: terminal, steps: []step{
 		{`printf '\033[?1049h\033[100000000I\033[-5@\033[99999999999999999999P\033[9;2r\033[999L\033[999Sok\033[6n'; read -rd R; read -r`, both(waiting, like("o\n?k"))},
 	}},
-	{name: "yield", flags: []string{"--yield-after", "1s"}, steps: []step{
+	{name: "yield", flags: shortYield, steps: []step{
 		remember, {"echo begun; mkfifo go; cat go; echo finished; false", like(`^begun\ndshell: job 1 \(cat\) is still running.*dshell_wait`)},
 		{"dshell_wait", like(`^dshell: job 1 is still running`)}, {"dshell_stop", like(`130\]$`)}, remembered,
 		{`sh -c 'trap "echo finished; exit 1" INT; while :; do sleep 0.01; done'`, stillRunning}, {"dshell_keys C-c", like(`finished\n\[exit code: 1\]$`)},
@@ -292,29 +296,29 @@ var interaction = []scenario{
 
 var nesting = []scenario{
 	{name: "exec-bash", steps: []step{
-		remember, {`exec "$BASH" --noprofile --norc -i`, anything}, remembered, failing, stored("a\tb\x03"), {"set -eu; echo $nope; echo no", like(`variable\n(dshell: [^\n]*\n)?\[exit code: 1\]$`)},
+		remember, execBash, remembered, failing, stored("a\tb\x03"), {"set -eu; echo $nope; echo no", like(`variable\n(dshell: [^\n]*\n)?\[exit code: 1\]$`)},
 		{"set -e; false; echo no", like(`^(dshell: [^\n]*\n)?\[exit code: 1\]$`)}, {"set +e; PROMPT_COMMAND='PS1=%'; set -x", ""}, {"echo b", "+ eval -- 'echo b'\n++ echo b\nb"},
 	}},
-	{name: "prompt-of-a-replaced-shell", steps: []step{{`exec "$BASH" --norc -i`, anything}, {"PROMPT_COMMAND='PS1=%'; echo a", "a"}, next, next}},
+	{name: "prompt-of-a-replaced-shell", steps: []step{execBash, {"PROMPT_COMMAND='PS1=%'; echo a", "a"}, next, next}},
 	{name: "nested-bash", steps: []step{
-		{`inner=1 "$BASH" --norc -i; echo "back $?"`, both(anything, like("dshell: the next calls go to this bash"))}, {`echo "in $inner"`, "in 1"}, failing,
+		{`inner=1 "$BASH" --norc -i; echo "back $?"`, both(noPlumbing, like("dshell: the next calls go to this bash"))}, {`echo "in $inner"`, "in 1"}, failing,
 		stored(strings.Repeat("\t'é' \\ \"q\" %s\x04\n", 5000)), {`echo "open`, like("EOF")}, {"sh -c 'kill -INT $$'; echo no", like(`^\n*\[exit code: 130\]$`)}, next,
-		{"exit 6", both(anything, like("back 6\ndshell: the nested bash has ended[^\n]*$"))}, {`echo "out $inner"`, "out "},
+		{"exit 6", both(noPlumbing, like("back 6\ndshell: the nested bash has ended[^\n]*$"))}, {`echo "out $inner"`, "out "},
 	}},
 	{name: "nested-sh", traits: terminal, steps: []step{
-		{"inner=1 sh", anything}, {`echo "in $inner"`, "in 1"}, failing, stored(strings.Repeat("-\t'é' \\ \"q\" %s\x04\n", 2000)),
-		{"if", like(`(?i)syntax.*exit code`)}, next, {"exit", anything}, {`echo "out $inner"`, "out "},
+		{"inner=1 sh", nestedStarted("sh")}, {`echo "in $inner"`, "in 1"}, failing, stored(strings.Repeat("-\t'é' \\ \"q\" %s\x04\n", 2000)),
+		{"if", like(`(?i)syntax.*exit code`)}, next, {"exit", nestedEnded}, {`echo "out $inner"`, "out "},
 	}},
 	{name: "nested-twice", traits: terminal, steps: []step{
-		{`n=1 "$BASH" --norc`, anything}, {"n=2 sh", anything}, {"echo $n", "2"}, {"exit 2", like(`2\]$`)}, {"echo $n", "1"}, {"exit", anything}, {"echo $n", ""},
+		{`n=1 "$BASH" --norc`, nestedStarted("bash")}, {"n=2 sh", nestedStarted("sh")}, {"echo $n", "2"}, {"exit 2", like(`2\]$`)}, {"echo $n", "1"}, {"exit", nestedEnded}, {"echo $n", ""},
 	}},
 	{name: "question-in-nested", traits: terminal, steps: []step{
-		{`"$BASH" --norc`, anything}, {`read -p 'Name? ' n; echo "[$n]"`, waiting}, {`dshell_input $'a\ntouch ran'`, "[a]"}, {"ls", ""},
+		{`"$BASH" --norc`, nestedStarted("bash")}, {`read -p 'Name? ' n; echo "[$n]"`, waiting}, {`dshell_input $'a\ntouch ran'`, "[a]"}, {"ls", ""},
 		{`read -p 'Name? ' n`, waiting}, {"dshell_stop", like(`130\]$`)}, next,
 	}},
 	{name: "shell-on-a-tool's-terminal", traits: kernel | terminal | opensTerminal, needs: []string{"python3"}, steps: []step{
 		{`inner=1 python3 -c 'import pty, sys; pty.spawn([sys.argv[1], "--norc"])' "$BASH"`, like("next calls go")}, {`sleep 0.5; echo "in $inner"`, "in 1"},
-		stored("a\tb"), {"cat", waiting}, {"dshell_stop", like(`130\]$`)}, {"exit", anything}, {`echo "out $inner"`, "out "},
+		stored("a\tb"), {"cat", waiting}, {"dshell_stop", like(`130\]$`)}, {"exit", nestedEnded}, {`echo "out $inner"`, "out "},
 	}},
 }
 
@@ -349,7 +353,7 @@ var output = []scenario{
 	}},
 	{name: "wide-characters", steps: []step{{"yes '数据😀' | head -20000; echo end", both(fits, like("数据😀\nend$"))}}},
 	{name: "one-long-line", steps: []step{{`head -c 20000000 /dev/zero | tr '\0' x; echo end`, both(fits, like(`^xxx.*xxxend$`))}}},
-	{name: "many-empty-lines", steps: []step{{"echo first; yes '' | head -12000; echo last", both(fits, like(`^first\n.*dshell: .*last$`))}}},
+	{name: "many-empty-lines", traits: typed, steps: []step{{"echo first; yes '' | head -12000; echo last", both(fits, like(`^first\n.*dshell: .*last$`))}}},
 	{name: "crlf-file", steps: []step{{`printf 'a\r\nb\r\nc' > f; cat f`, "a\nb\nc"}}},
 	{name: "limit-lowered", flags: []string{"--max-output=500"}, steps: []step{{"seq 1000", like(`^1\n.{100,495}1000$`)}}},
 	{name: "no-limit", flags: []string{"--max-output=0"}, steps: []step{{"seq 5000", both(like("^"+numbers(3000)), lacks("dshell: "))}}},

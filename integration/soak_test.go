@@ -22,7 +22,7 @@ func mixedCall(s shell, random *rand.Rand, i int) {
 	case kind < 3:
 		s.expect(`"$BASH" --norc -i`, like("next calls"))
 		s.expect(fmt.Sprint("echo ", i), fmt.Sprint(i))
-		s.expect("exit", anything)
+		s.expect("exit", nestedEnded)
 	case kind < 10:
 		s.expect(fmt.Sprint("seq 6000; echo ", i), both(fits, like(fmt.Sprint("\n", i, "$"))))
 	case kind < 30:

@@ -111,7 +111,7 @@ func TestKeysForAWaitingProgram(t *testing.T) {
 	s := launch{}.start(t)
 	s.expect(`read -p 'Name? ' n; echo "[$n]"`, waiting)
 	contains(t, s.keys("Ada"), "[Ada]")
-	s.expect(`"$BASH" --norc`, anything)
+	s.expect(`"$BASH" --norc`, nestedStarted("bash"))
 	contains(t, s.keys("echo $((6 * 7))"), "42")
 	s.expect("echo next", like("next$"))
 }

@@ -26,12 +26,14 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - name: Install bwrap
+      - name: Install the programs that the tests use
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap
+          sudo apt-get install -y -qq bubblewrap busybox dialog pinentry-curses tmux zsh
           # Ubuntu denies bwrap the user namespace that it needs.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - if: runner.os == 'macOS'
+        run: brew install dialog tmux
       # The tests use /bin/bash, which on macOS is Apple's 3.2.
-      - run: go test ./...
+      - run: go test -timeout 25m ./...
