@@ -68,8 +68,8 @@ func fits(text string) bool {
 	return len(utf16.Encode([]rune(text))) <= 16000 && lacks("<response clipped>", "\ufffd")(text)
 }
 
-// atNewPrompt matches all that a new shell prints: its prompt, or on some systems a greeting before that.
-const atNewPrompt = `^(\n[^$]*support\.apple\.com[^\n]*\n)?(dsh> )?`
+// atNewPrompt matches all that a new shell prints: its complaints if it has no terminal, Apple's greeting, and its prompt.
+const atNewPrompt = `^([^\n]*: (cannot set terminal process group|no job control)[^\n]*\n?)*(\nThe default.*support\.apple\.com[^\n]*\n?)?(dsh> )?`
 
 var (
 	noPlumbing        = lacks("__dshell", "__DSH", "7770")

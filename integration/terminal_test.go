@@ -111,7 +111,7 @@ func TestKeysForAWaitingProgram(t *testing.T) {
 	s := launch{}.start(t)
 	s.expect(`read -p 'Name? ' n; echo "[$n]"`, waiting)
 	contains(t, s.keys("Ada"), "[Ada]")
-	s.expect(`"$BASH" --norc`, nestedStarted("bash"))
+	s.expect(`"$BASH" --norc`, like(`^dshell: job 1 [^\n]*status 0.*the next calls go to this bash`))
 	contains(t, s.keys("echo $((6 * 7))"), "42")
 	s.expect("echo next", like("next$"))
 }
