@@ -17,8 +17,7 @@ type Failure struct {
 	Program string // "" for a stage that is not a simple command
 	Status  int
 
-	cutAfter    int  // a later stage stops reading after this many lines of output; -1 if none does
-	pipesErrors bool // a complaint about a broken pipe would not be seen
+	cutAfter int // a later stage stops reading after this many lines of output; -1 if none does
 }
 
 type pipeline struct {
@@ -27,9 +26,8 @@ type pipeline struct {
 }
 
 type stage struct {
-	start       string   // as bash prints it, less the redirections; "" if it is not a simple command
-	words       []string // from the program that matters on; one that is not literal is ""
-	pipesErrors bool
+	start string   // as bash prints it, less the redirections; "" if it is not a simple command
+	words []string // from the program that matters on; one that is not literal is ""
 }
 
 // comparedLength is how much of a stage's text tells it from others.
@@ -39,7 +37,7 @@ var (
 	// launchers only start the program that matters.
 	launchers = []string{"timeout", "env", "sudo", "nice", "nohup", "time", "stdbuf", "command", "xargs", "npx"}
 	// searchers answer "no" with status 1.
-	searchers = []string{"grep", "egrep", "fgrep", "zgrep", "pgrep", "rg", "ag", "diff", "cmp"}
+	searchers = []string{"grep", "egrep", "fgrep", "zgrep", "pgrep", "rg", "ag", "diff", "cmp", "which"}
 	// brokenPipeStatuses are what programs that catch a broken pipe then exit with: most, make, Rust's and Python.
 	brokenPipeStatuses = []int{1, 2, 101, 120}
 )
@@ -55,7 +53,7 @@ func newPipeline(source string, stages []*syntax.Stmt, isCondition bool) pipelin
 	p := pipeline{isCondition: isCondition}
 	textOf := func(node syntax.Node) string { return source[node.Pos().Offset():node.End().Offset()] }
 	for _, s := range stages {
-		next := stage{pipesErrors: slices.ContainsFunc(s.Redirs, func(r *syntax.Redirect) bool { return r.N != nil && r.N.Value == "2" })}
+		var next stage
 		if call, isSimple := s.Cmd.(*syntax.CallExpr); isSimple {
 			var texts []string
 			for _, assign := range call.Assigns {
@@ -125,7 +123,7 @@ func (p pipeline) firstFailure(statuses []int) (Failure, bool) {
 		if !s.hasFailed(statuses[i]) {
 			continue
 		}
-		failure := Failure{Status: statuses[i], cutAfter: -1, pipesErrors: s.pipesErrors}
+		failure := Failure{Status: statuses[i], cutAfter: -1}
 		if len(s.words) > 0 && s.words[0] != "" {
 			failure.Program = path.Base(s.words[0])
 		}
@@ -148,11 +146,9 @@ func (s stage) hasFailed(status int) bool {
 		return status != 1 // a loop's last test, as often as not
 	}
 	name := path.Base(s.words[0])
-	if name == "git" && len(s.words) > 1 {
-		name = s.words[1]
-	}
+	searches := slices.Contains(searchers, name) || name == "git" && (slices.Contains(s.words, "grep") || slices.Contains(s.words, "diff"))
 	underXargs := strings.HasPrefix(s.start, " xargs")
-	answersNo := slices.Contains(searchers, name) && (status == 1 || underXargs && status == xargsCommandFailed)
+	answersNo := searches && (status == 1 || underXargs && status == xargsCommandFailed)
 	return !answersNo && (!underXargs || status != xargsCommandKilled) && !strings.HasPrefix(name, "dshell_")
 }
 
@@ -184,5 +180,6 @@ func (f Failure) MayBeBrokenPipe(output string) bool {
 		return true
 	}
 	wasCut := f.cutAfter >= 0 && strings.Count(output, "\n") >= f.cutAfter
-	return wasCut && f.pipesErrors && slices.Contains(brokenPipeStatuses, f.Status)
+	// Some programs, such as pytest, say nothing of it.
+	return wasCut && slices.Contains(brokenPipeStatuses, f.Status)
 }

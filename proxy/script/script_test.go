@@ -74,6 +74,9 @@ func TestFailures(t *testing.T) {
 		{"py | head -1", []int{1, 0}, []string{"py", "head -1"}, "BrokenPipeError\n", ""},
 		{"py 2>&1 | head -n 2", []int{120, 0}, []string{"py 2>&1", "head -n 2"}, "a\nb\n", ""},
 		{"py 2>&1 | head -n 3", []int{1, 0}, []string{"py 2>&1", "head -n 3"}, "a\nb\n", "py 1"},
+		{"pytest -v | head -1", []int{1, 0}, []string{"pytest -v", "head -1"}, "starts\n", ""},
+		{"git -C d diff --quiet | cat", []int{1, 0}, []string{"git -C d diff --quiet", "cat"}, "", ""},
+		{"git -C d diff nowhere | cat", []int{128, 0}, []string{"git -C d diff nowhere", "cat"}, "", "git 128"},
 		{"a | b", []int{1, 0}, []string{"other", "b"}, "", ""},
 	} {
 		got := ""
