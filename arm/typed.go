@@ -32,9 +32,9 @@ func (s *Shell) Type(c Command, nested bool) []byte {
 	return append(s.appendAssignment([]byte(` \__dshell_options_off;`), c.Text), "; "+run+"\n"...)
 }
 
-// Leave returns what to type to give the shell its own prompt back.
-func (s *Shell) Leave() []byte {
-	return []byte(" PS1=$__dshell_own_prompt __dshell_prompt=$__dshell_own_prompt\n")
+// LeaveLine returns the line that gives a shell behind this one's command its own prompt back. The token lets WithoutEchoes find it.
+func (s *Shell) LeaveLine() string {
+	return " PS1=$__dshell_own_prompt __dshell_prompt=$__dshell_own_prompt; : " + s.Token
 }
 
 // Fence returns what to type after a whole call. The shell discards what it reads up to there.

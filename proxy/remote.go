@@ -68,7 +68,7 @@ func (s *Session) Leave() (number int) {
 	s.entered = nil
 	// A busy one stays connected, since its command is a job.
 	if remote.Ready() {
-		remote.Leave()
+		remote.via.shell.LeaveRemote()
 		s.disconnect(remote.via)
 	}
 	return remote.via.number

@@ -191,9 +191,9 @@ func (s *Shell) released() {
 	k.released, k.active, k.skipsPrompt = true, true, true
 }
 
-// Leave gives an idle remote shell its own prompt back.
-func (s *Shell) Leave() {
-	if s.Ready() {
-		s.config.Terminal.Type(s.top().Leave())
+// LeaveRemote gives the idle shell to which the command relays its own prompt back.
+func (s *Shell) LeaveRemote() {
+	if len(s.levels) > 0 {
+		s.config.Terminal.Type([]byte(s.top().LeaveLine() + "\n"))
 	}
 }
