@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"dshell/internal/client"
 	"dshell/wrapper"
 )
 
@@ -128,12 +129,17 @@ func TestCancelAtTheStart(t *testing.T) {
 				call := s.Send(command)
 				time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond)
 				must(t, s.Signal(syscall.SIGINT))
-				result := s.Await(call)
-				if !result.Ended && !result.HandedBack && !result.Exited {
-					// The signal has overtaken the line, and the prompt was its own.
-					must(t, s.Signal(syscall.SIGINT))
+				var result client.Result
+				eventually(t, "the call has come back", func() bool {
+					before := result.Text
 					result = s.Await(call)
-				}
+					wasOvertaken := result.Prompted && !result.Ended && !result.HandedBack && !result.Exited
+					if wasOvertaken && result.Text != before {
+						// The signal has come before the line, and the prompt was its own.
+						must(t, s.Signal(syscall.SIGINT))
+					}
+					return !wasOvertaken
+				})
 				if !result.Ended || result.Status == 0 {
 					t.Fatalf("%s: got %+v", command, result)
 				}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -46,6 +47,11 @@ func TestMain(m *testing.M) {
 	flag.Parse()
 	for fd := 3; fd < 256; fd++ {
 		syscall.CloseOnExec(fd) // the shells are to inherit nothing from whatever runs the tests
+	}
+	for _, ignorable := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if signal.Ignored(ignorable) {
+			signal.Notify(make(chan os.Signal, 1), ignorable) // as after & or nohup; a caught signal is not inherited
+		}
 	}
 	_ = os.Unsetenv("PYTHONUNBUFFERED") // it would hide the lack of a terminal
 	// Most tests spend their time waiting.

@@ -158,10 +158,15 @@ func (w *watcher) await(t *testing.T, pattern string) {
 func startWatcher(t *testing.T, home string) *watcher {
 	w := &watcher{Cmd: exec.Command(dshell, "watch")}
 	w.Env, w.Stdout, w.Stderr = append(os.Environ(), "XDG_STATE_HOME="+home+"/.state"), w, w
+	// A group that is orphaned while a member is stopped gets SIGHUP, as the tests' own does when they are left to run in the background.
+	w.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	must(t, w.Start())
 	t.Cleanup(func() {
 		_ = w.Process.Kill()
 		_ = w.Wait()
+		if t.Failed() {
+			t.Logf("the watcher (%v) last printed:\n%s", w.ProcessState, w.output.Bytes()[max(0, w.output.Len()-1000):])
+		}
 	})
 	return w
 }
