@@ -69,6 +69,10 @@ var beside = append(carried(
 		{"kill -USR1 %1 && dshell_wait --until got >/dev/null 2>&1 && kill -STOP %1; until [[ $(jobs) == *Stopped* ]]; do :; done; bg; kill -NOSUCH %1", like(`^\[1\]\+ sh.*invalid signal.*1\]$`)},
 		{"kill %9", like(`no such job.*1\]$`)}, {"kill %sh; wait %1", like(`143\]$`)},
 	}},
+	{name: "killed-launcher-leaves-no-job", steps: []step{
+		{`sh -c 'sh -c "trap \"sleep 0.1; exit 1\" TERM; : >set; sleep 60 & wait"; :' & until [ -e set ]; do :; done`, jobStarted(1)},
+		{"kill %1; wait %1; echo $?; jobs", like(`^(Terminated\n)?143$`)},
+	}},
 	{name: "bare-wait", steps: []step{
 		{question, waiting}, {"(" + untilGo + "; echo earlier) &", jobStarted(2)}, {"(sleep 0.1; touch go own) & wait; ls own", like(`^\[3\] \d+\n.*earlier\n.*own$`)},
 	}},

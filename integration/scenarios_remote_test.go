@@ -40,7 +40,7 @@ func entered(program string, delay float64, needs ...string) scenario {
 		{`printf 'Name? '; read n; echo "hello $n"`, waiting}, {"touch ran", refused}, {"dshell_input Ada", like(`hello Ada$`)},
 		{`sh -c 'printf "Go? "; read n'; touch ran`, waiting}, {"dshell_stop", stopped},
 		{"dshell_leave", like("^dshell: the next calls go to the local shell")}, {`echo "[$WHERE]"`, prints("[]")},
-		{"dshell_wait --until ❯ 20", both(noPlumbing, like("A line has matched"))}, enter, {"echo $secret", "hunter2"},
+		{"dshell_wait --job 1 --until ❯ 20", both(noPlumbing, like("A line has matched"))}, enter, {"echo $secret", "hunter2"},
 		{"exit", like(`dshell: the entered shell of job 1 has ended`)}, {`echo "[$WHERE] $KEPT"; ls; cat .*history 2>&- | grep -c 'hunte[r]\|__dshell'`, prints("[] yes\nstored\n0\n[exit code: 1]")},
 	}}
 }

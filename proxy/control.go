@@ -3,6 +3,7 @@ package proxy
 import (
 	"context"
 	"syscall"
+	"time"
 
 	"dshell/proxy/probe"
 	"dshell/proxy/shell"
@@ -45,7 +46,12 @@ func (j *Job) EndInput() { j.act(func(b *bash) { b.streams.EndInput() }) }
 func (j *Job) Interrupt() { j.act(func(b *bash) { b.Interrupt() }) }
 
 // Signal does what bash's kill does to a job.
-func (j *Job) Signal(signal syscall.Signal) { j.act(func(*bash) { j.work.signal(signal) }) }
+func (j *Job) Signal(signal syscall.Signal) {
+	j.act(func(b *bash) {
+		b.table.killedAt = time.Now()
+		j.work.signal(signal)
+	})
+}
 
 // Stop ends the job and all that it has started, and spares the shell. The job is still running
 // afterwards only if it has a process that cannot be killed.

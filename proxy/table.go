@@ -18,8 +18,9 @@ type table struct {
 	unreaped   []int  // children that have ended, whose statuses it is to be asked for
 	foreground *group // the job that it has been told to bring to the foreground
 
-	isScanned    bool // its session has been searched since its last command or job ended
-	hasLeftovers bool // that search found processes
+	isScanned    bool      // its session has been searched since its last command or job ended
+	hasLeftovers bool      // that search found processes
+	killedAt     time.Time // when kill last signalled one of its jobs
 
 	placeholder int
 	shared      sharing // what it was last told of the session's jobs
@@ -139,15 +140,21 @@ func (b *bash) ruleOutLeftovers() {
 	}
 }
 
+// killPatience is how long the children of a killed job have to end, before they count as left behind.
+const killPatience = time.Second
+
 // adoptOrphans makes a job of each group that a script has left on the terminal of a shell with no command.
 func (s *Session) adoptOrphans(b *bash) {
 	t := &b.table
 	if b.job == nil || b.Command() != nil || b.Nested() != "" || t.isScanned && (!t.hasLeftovers || b != s.current) {
 		return
 	}
-	t.isScanned = true
 	leftovers := b.leftovers()
 	t.hasLeftovers = len(leftovers) > 0
+	t.isScanned = !t.hasLeftovers || time.Since(t.killedAt) >= killPatience
+	if !t.isScanned {
+		return
+	}
 	for _, leftover := range leftovers {
 		isListed := slices.ContainsFunc(s.jobs, func(j *Job) bool {
 			g := j.group()
