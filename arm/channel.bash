@@ -200,6 +200,6 @@ __dshell_retire() {
 # Gives the terminal back, for keys that are not a call. $1 turns the options on.
 __dshell_release() {
   exec <&"${__dshell_in-@TTY@}" >&"${__dshell_out-@TTY@}" 2>&"${__dshell_err-@TTY@}"
-  builtin printf '\033@INTRO@released\a' >&@TTY@
+  builtin printf '\033@INTRO@released;0\a' >&@TTY@
   builtin eval "$1"
 }

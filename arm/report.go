@@ -39,7 +39,7 @@ const (
 	Begun    Kind = "begun"
 	Ended    Kind = "end"
 	Ready    Kind = "ready"    // it waits on the channel; the rest repeats Ended
-	Released Kind = "released" // it has left the channel for its terminal
+	Released Kind = "released" // it is an ordinary shell at its terminal again
 	Dying    Kind = "dying"    // it has begun to exit, which was to end only the call
 	Recorded Kind = "recorded" // it has printed a record that is not to wait
 
@@ -64,13 +64,13 @@ const (
 //	hello;PID;BASH_VERSION;$-;SHELLOPTS;ulimit -n
 //	begun;LEVEL;ID
 //	end;LEVEL;ID;status of `shopt -q extglob`;STREAMS;STATUS;HOW;$-;SHELLOPTS
-//	released
+//	released;LEVEL
 //	trapped;LEVEL
 //	recorded;LEVEL
 //	dying;LEVEL;$-
 //
 // STREAMS has p for Relayed and e for ErrorsHidden.
-var fieldCounts = map[Kind]int{Greeted: 6, Begun: 3, Ended: 9, Ready: 9, Released: 1, Dying: 3, Recorded: 2, TrappedInterrupt: 2, UntrappedInterrupt: 2}
+var fieldCounts = map[Kind]int{Greeted: 6, Begun: 3, Ended: 9, Ready: 9, Released: 2, Dying: 3, Recorded: 2, TrappedInterrupt: 2, UntrappedInterrupt: 2}
 
 // ParseReport reads a signal's text. A prompt that a command prints unexpanded is not a report.
 func ParseReport(text string) (report Report, ok bool) {
@@ -100,7 +100,7 @@ func ParseReport(text string) (report Report, ok bool) {
 		if strings.Contains(fields[2], "e") {
 			report.How = Errexit
 		}
-	case TrappedInterrupt, UntrappedInterrupt, Recorded:
+	case TrappedInterrupt, UntrappedInterrupt, Recorded, Released:
 		report.Level = number(fields[1])
 	case Begun:
 		report.Level, report.ID = number(fields[1]), number(fields[2])

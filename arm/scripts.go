@@ -95,7 +95,7 @@ func (s *Shell) stepTrap() string {
 func (s *Shell) successLine() string { return "{ ((1)); } 2>/dev/null #" + s.Token }
 
 // WithoutEchoes returns output less dshell's own text, where the shell has echoed that: the
-// traps under `set -v` or in the builtin's listing, and typed lines on a terminal that echoes.
+// traps under `set -v` or in the builtin's listing, and a fence on a terminal that echoes.
 func (s *Shell) WithoutEchoes(output []byte) []byte {
 	if s.echoEnds {
 		output, s.echoEnds = bytes.TrimPrefix(bytes.TrimPrefix(output, []byte("\r")), []byte("\n")), false
@@ -108,7 +108,7 @@ func (s *Shell) WithoutEchoes(output []byte) []byte {
 	listed := func(text, name string) string { return "trap -- '" + text + "' " + name }
 	for _, text := range []string{
 		listed(exit, "EXIT"), listed(err, "ERR"), listed(abort, "URG"), listed(abort, "SIGURG"), listed(step, "DEBUG"),
-		exit, err, abort, step, s.successLine(), s.lastStepLine(), s.LeaveLine(), ":" + s.Token,
+		exit, err, abort, step, s.successLine(), s.lastStepLine(), ":" + s.Token,
 	} {
 		s.echoEnds = s.echoEnds || bytes.HasSuffix(output, []byte(text))
 		for _, end := range []string{"\r\n", "\n", ""} {

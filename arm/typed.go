@@ -32,10 +32,8 @@ func (s *Shell) Type(c Command, nested bool) []byte {
 	return append(s.appendAssignment([]byte(` \__dshell_options_off;`), c.Text), "; "+run+"\n"...)
 }
 
-// LeaveLine returns the line that gives a shell behind this one's command its own prompt back. The token lets WithoutEchoes find it.
-func (s *Shell) LeaveLine() string {
-	return " PS1=$__dshell_own_prompt __dshell_prompt=$__dshell_own_prompt; : " + s.Token
-}
+// Leave returns what to type to give the shell its own prompt back. It then reports that it is released.
+func (s *Shell) Leave() []byte { return []byte(" \\__dshell_restore_prompt\n") }
 
 // Fence returns what to type after a whole call. The shell discards what it reads up to there.
 func (s *Shell) Fence() []byte { return []byte(":" + s.Token + "\n") }

@@ -45,6 +45,11 @@ PS1=\$__dshell_prompt" ;; esac
   __dshell_say "begun;@LEVEL@;$1"
 }
 
+__dshell_restore_prompt() {
+  PS1=$__dshell_own_prompt __dshell_prompt=$__dshell_own_prompt
+  __dshell_say 'released;@LEVEL@'
+}
+
 # Its arguments are $?, $- and SHELLOPTS.
 __dshell_end() {
   __dshell_options_off

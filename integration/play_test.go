@@ -131,6 +131,7 @@ func (s scenario) play(t *testing.T, call func(string) string) {
 			command = step.command.(func(string) string)(text)
 		}
 		text = call(command)
+		t.Logf("%.100q gave %.300q", command, text)
 		lost := strings.Contains(text, "timed out") || s.traits&ends == 0 && strings.Contains(text, "[shell ")
 		if lost || !holds(text, step.want) {
 			t.Fatalf("call %.300q\nwant %.300q\ngot  %.600q", command, fmt.Sprint(step.want), text)

@@ -95,7 +95,7 @@ func stoppable(setUp string, commands ...string) (scenarios []scenario) {
 	for _, command := range commands {
 		scenarios = append(scenarios, scenario{name: "stop " + setUp + " " + command, flags: shortYield, steps: []step{
 			remember, {setUp + "; (sleep 60 & echo $! >earlier)", ""}, {"shell=$$; own=1; " + command + "; touch ran", like(`dshell: job \d`)},
-			{"dshell_stop", like(`\[exit code: \d+\]$`)}, {`echo "$KEPT $own"; kill -0 $(cat earlier) && [ $$ = $shell ] && [ ! -e ran ] && echo spared`, like("yes 1\nspared$")},
+			{"dshell_stop", like(`\[exit code: \d+\]$`)}, {`kill -0 $(cat earlier) && echo $KEPT $own same=$(($$ == shell)) *`, like("yes 1 same=1 earlier$")},
 		}})
 	}
 	return scenarios

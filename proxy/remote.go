@@ -68,7 +68,8 @@ func (s *Session) Leave() (number int) {
 	s.entered = nil
 	// A busy one stays connected, since its command is a job.
 	if remote.Ready() {
-		remote.via.shell.LeaveRemote()
+		remote.Leave()
+		s.awaitFor(choreLimit, remote, func() bool { return !remote.Releasing() })
 		s.disconnect(remote.via)
 	}
 	return remote.via.number
@@ -85,6 +86,10 @@ func (s *Session) leaveRemote() {
 
 // disconnect lets a job's output go to its own log again.
 func (s *Session) disconnect(j *Job) {
+	if j.remote == nil {
+		return // the job has ended meanwhile
+	}
+	j.work.log().Write(j.remote.Shown(), true)
 	s.oldLogs = append(s.oldLogs, j.remote.Background())
 	j.remote, j.call().command.Divert = nil, nil
 }

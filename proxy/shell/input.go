@@ -176,7 +176,7 @@ func (s *Shell) tellKeyboardOfEnd(status int) {
 }
 
 func (s *Shell) releaseIfWanted() {
-	if s.phase == releasing && s.channel.waiting {
+	if s.phase == releasing && !s.config.Remote && s.channel.waiting {
 		input, _ := s.config.Terminal.Paths()
 		s.channel.waiting = false
 		s.channel.pipes.Send(s.top().Release(s.top().options, input))
@@ -188,12 +188,13 @@ func (s *Shell) released() {
 	s.levels = nil
 	s.setPhase(atTerminal)
 	k := &s.keyboard
-	k.released, k.active, k.skipsPrompt = true, true, true
+	k.released, k.active, k.skipsPrompt = true, true, !s.config.Remote
 }
 
-// LeaveRemote gives the idle shell to which the command relays its own prompt back.
-func (s *Shell) LeaveRemote() {
-	if len(s.levels) > 0 {
-		s.config.Terminal.Type([]byte(s.top().LeaveLine() + "\n"))
+// Leave gives an idle remote shell its own prompt back. That goes to Shown, once the shell is no longer Releasing.
+func (s *Shell) Leave() {
+	if s.Ready() {
+		s.setPhase(releasing)
+		s.config.Terminal.Type(s.top().Leave())
 	}
 }

@@ -21,7 +21,7 @@ func (s *Shell) printed(p []byte) {
 		p = s.top().WithoutEchoes(p)
 	}
 	switch c := s.command; {
-	case s.phase == greeting, c != nil && c.stage == sent && s.top().Level > 0:
+	case s.phase == greeting, s.phase == releasing && s.config.Remote, c != nil && c.stage == sent && s.top().Level > 0:
 		// This is the echo of what dshell typed.
 	case s.keyboard.active:
 		s.keyboard.show(p)

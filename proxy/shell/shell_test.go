@@ -119,7 +119,7 @@ func (b *fakeBash) take(line []byte) {
 	}
 	if bytes.Contains(line, []byte(`\__dshell_release`)) {
 		b.state = "terminal"
-		b.report("released")
+		b.report("released;0")
 		return
 	}
 	if b.inCall {
