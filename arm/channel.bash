@@ -17,7 +17,7 @@
 # __dshell_redirected    Set if there is such a stream.
 # __dshell_own_input     With no terminal, the descriptor of dshell's input pipe, unless a command has redirected the input.
 # __dshell_arguments     The shell's, for a checkpoint from inside a function.
-# __dshell_steps         The arguments for __dshell_plan_steps, as code.
+# __dshell_steps         The arguments for __dshell_plan_steps, as code; empty if there is nothing to plan.
 # __dshell_shadowed      Set if eval is a function.
 #
 # Descriptor             Is
@@ -162,11 +162,11 @@ __dshell_next() {
       builtin return 1
     fi
   fi
-  __dshell_last[0]=130 __dshell_last[1]=cut __dshell_last[2]='' __dshell_ran=$__dshell_due __dshell_due=''
+  __dshell_last[0]=130 __dshell_last[1]=cut __dshell_last[2]='' __dshell_ran=$__dshell_due __dshell_due='' __dshell_newest=$! __dshell_listed=''
   builtin printf '\033@INTRO@begun;0;%s\a' "$__dshell_ran" >&@TTY@
   [[ ! $__dshell_prelude ]] || builtin eval "$__dshell_prelude"
   __dshell_guard "$__dshell_kind"
-  builtin eval "__dshell_plan_steps $__dshell_steps"
+  [[ ! $__dshell_steps ]] || builtin eval "__dshell_plan_steps $__dshell_steps"
   [[ ! $__dshell_editor ]] || builtin set -o "$__dshell_editor"
   builtin set "$__dshell_flags"
   __dshell_last[1]=

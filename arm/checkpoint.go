@@ -1,6 +1,7 @@
 package arm
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -92,6 +93,11 @@ func ParseCheckpoint(state, definitions []byte) *Checkpoint {
 	c.variables = slices.DeleteFunc(variables, func(v variable) bool { return !carriesOver(v.name, c.Moment) })
 	c.functions, c.functionNames = parseFunctions(functions)
 	return c
+}
+
+// MayDefine returns false only if an unparsed state record, with its definitions, has no function or alias of that name.
+func MayDefine(state []byte, name string) bool {
+	return bytes.Contains(state, []byte(name+" ()")) || bytes.Contains(state, []byte(name+"="))
 }
 
 // Options returns the options that a successor is to have. Before is what the shell had when it was last at rest.

@@ -26,6 +26,9 @@ type Plan struct {
 
 // arguments returns those of __dshell_plan_steps: a letter for each part of the plan, then the names.
 func (p Plan) arguments() string {
+	if !p.Changes && !p.Pipelines && len(p.Names) == 0 {
+		return ""
+	}
 	letters := []byte{'-'}
 	// The script matches s and t before p and c.
 	for i, isSet := range []bool{p.Steps, p.Subshell, p.Functions, p.KeepsHook, p.Pipelines, p.Changes} {

@@ -23,7 +23,7 @@ __dshell_changed=1 __dshell_hook='' __dshell_tracing=''
 
 # Takes a call's plan and the names of its commands, and turns the hook on if need be.
 __dshell_plan_steps() {
-  __dshell_plan=$1 __dshell_newest=$! __dshell_listed=''
+  __dshell_plan=$1
   builtin shift
   for __dshell_name; do
     if builtin declare -F -- "$__dshell_name" || builtin alias -- "$__dshell_name"; then __dshell_plan+=c && builtin break; fi

@@ -133,7 +133,7 @@ func (s *Shell) deliver() {
 		case options.Has("x"):
 			plan.EndsInPipeline = false // the trace of eval would show the extra line
 		}
-		plan.Heavy = s.config.Heavy && l.onChannel()
+		plan.Heavy, plan.Names = s.config.Heavy && l.onChannel(), s.checkpoint.possiblyDefined(plan.Names)
 		l.last = Command{Kind: c.Kind, Plan: plan, KeepsOptions: c.KeepsOptions}
 		l.delivery.send(arm.Command{ID: c.id, Text: c.Text, Options: options, Kind: c.Kind, Plan: plan, AfterStop: l.stopped})
 	}

@@ -48,6 +48,17 @@ func (s *Shell) TakeRecords() {
 	}
 }
 
+// maxSearched is the size up to which searching a checkpoint costs less than having bash look a name up.
+const maxSearched = 32 << 10
+
+// possiblyDefined returns the names that may be functions or aliases of the top shell.
+func (c checkpoint) possiblyDefined(names []string) []string {
+	if c.state == nil || c.frozen != 0 || len(c.state) > maxSearched {
+		return names
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !arm.MayDefine(c.state, name) })
+}
+
 // JobTables returns the lists of jobs that have been taken in since the last time, in order.
 func (s *Shell) JobTables() (tables []arm.JobTable) {
 	tables, s.tables = s.tables, nil
