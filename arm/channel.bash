@@ -51,7 +51,7 @@ __dshell_cut() {
     __dshell_stopped=
   fi
   __dshell_changed=1
-  __dshell_note_jobs
+  __dshell_list_jobs -l
   __dshell_report end || ((1))
 }
 
@@ -77,14 +77,10 @@ __dshell_report() {
 # Reports the end of a command whose line has run whole.
 __dshell_finish() {
   [[ -t 0 && -t 8 && -t 9 && ! ${__dshell_redirected-}${__dshell_relayed-} ]] || __dshell_keep
-  __dshell_note_jobs
+  # Bash's next prompt drops the jobs that have ended.
+  if builtin jobs -p %+ || [[ ${__dshell_listed-} || $! != "${__dshell_newest-}" ]]; then __dshell_list_jobs -l; fi
   __dshell_report end || __dshell_check_descriptors
   __dshell_park
-}
-
-# Lists the jobs, before bash's next prompt drops those that have ended.
-__dshell_note_jobs() {
-  if builtin jobs -p %+ || [[ ${__dshell_listed-} || $! != "${__dshell_newest-}" ]]; then __dshell_list_jobs -l; fi
 }
 
 __dshell_check_descriptors() {

@@ -95,9 +95,9 @@ func ParseCheckpoint(state, definitions []byte) *Checkpoint {
 	return c
 }
 
-// MayDefine returns false only if an unparsed state record, with its definitions, has no function or alias of that name.
-func MayDefine(state []byte, name string) bool {
-	return bytes.Contains(state, []byte(name+" ()")) || bytes.Contains(state, []byte(name+"="))
+// MayDefineCommands returns false only if an unparsed state record that is whole by itself has no function and no alias.
+func MayDefineCommands(state []byte) bool {
+	return bytes.Contains(state, []byte(" ()")) || bytes.Contains(state, []byte("alias "))
 }
 
 // Options returns the options that a successor is to have. Before is what the shell had when it was last at rest.

@@ -78,7 +78,7 @@ type call struct {
 	*Handler
 	reply
 	record    findings.Record
-	folder    string    // to change to before the command
+	workdir   string    // to change to before the command
 	deadline  time.Time // zero for none
 	cancelled bool      // so the reply may go unread
 
@@ -96,7 +96,7 @@ type call struct {
 func (h *Handler) Do(ctx context.Context, request Request, answer func(Reply)) {
 	h.calls++
 	c := &call{Handler: h, reply: reply{room: h.options.Room()}, record: findings.Begin(request.Call.Command, time.Now())}
-	c.record.Call, c.folder = h.calls, request.Folder
+	c.record.Call, c.workdir = h.calls, request.Folder
 	yieldAfter := cmp.Or(request.YieldAfter, h.options.YieldAfter)
 	if yieldAfter > 0 {
 		c.deadline = c.record.Time.Add(yieldAfter)
@@ -110,13 +110,13 @@ func (h *Handler) Do(ctx context.Context, request Request, answer func(Reply)) {
 		}
 		h.memory.open = openCall{}
 	})
-	c.Text = c.text.String()
+	c.Text, c.Folder = c.text.String(), h.session.Shell().Folder
 	answer(c.Reply)
 
 	if c.State == proxy.Exited && !c.SessionOver {
 		c.record.EndMarker, c.record.Status = true, &c.Status
 	}
-	c.record.Folder, c.record.Job, c.record.Jobs = h.session.Shell().Folder, c.Job, h.session.JobCount()
+	c.record.Folder, c.record.Job, c.record.Jobs = c.Folder, c.Job, h.session.JobCount()
 	c.record.End(c.outcome(), time.Now())
 	h.record(c.record)
 }

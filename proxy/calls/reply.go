@@ -9,6 +9,8 @@ import (
 
 // A Reply is what the model is to read.
 type Reply struct {
+	// Folder is where the next command will run, if that is known.
+	Folder string
 	Text   string
 	State  proxy.State
 	Status int    // if State is proxy.Exited

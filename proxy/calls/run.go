@@ -24,8 +24,8 @@ func (c *call) run(ctx context.Context, line wrapper.Call) {
 	}
 	c.jobs(ctx)
 	c.tellBackground()
-	if c.folder != "" {
-		c.runCommand(ctx, `\cd -- '`+strings.ReplaceAll(c.folder, "'", `'\''`)+"'")
+	if c.workdir != "" {
+		c.runCommand(ctx, `\cd -- '`+strings.ReplaceAll(c.workdir, "'", `'\''`)+"'")
 		if c.State != proxy.Exited || c.Status != 0 {
 			return
 		}

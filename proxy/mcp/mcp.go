@@ -113,7 +113,7 @@ func (s *server) run(ctx context.Context, args arguments, client *sdk.Implementa
 		if !cutsLines(client) {
 			reply = uncut(reply, s.Room)
 		}
-		content = describe(reply, shell.Session().Shell().Folder, shell.sandboxNote(reply, s.Writable))
+		content = describe(reply, shell.sandboxNote(reply, s.Writable))
 		if reply.SessionOver {
 			shell.Session().Close()
 		}

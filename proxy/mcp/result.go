@@ -22,8 +22,8 @@ type structured struct {
 }
 
 // describe words a reply. The note, if any, goes between the output and the status.
-func describe(reply calls.Reply, folder, note string) structured {
-	content := structured{State: reply.State, Job: reply.Job, Folder: folder, Saved: reply.Saved}
+func describe(reply calls.Reply, note string) structured {
+	content := structured{State: reply.State, Job: reply.Job, Folder: reply.Folder, Saved: reply.Saved}
 	if reply.SessionOver {
 		content.State = proxy.Exited
 	}

@@ -133,7 +133,10 @@ func (s *Shell) deliver() {
 		case options.Has("x"):
 			plan.EndsInPipeline = false // the trace of eval would show the extra line
 		}
-		plan.Heavy, plan.Names = s.config.Heavy && l.onChannel(), s.checkpoint.possiblyDefined(plan.Names)
+		plan.Heavy = s.config.Heavy && l.onChannel()
+		if s.checkpoint.isBare {
+			plan.Names = nil // to look them up would cost a small call a tenth of its time
+		}
 		l.last = Command{Kind: c.Kind, Plan: plan, KeepsOptions: c.KeepsOptions}
 		l.delivery.send(arm.Command{ID: c.id, Text: c.Text, Options: options, Kind: c.Kind, Plan: plan, AfterStop: l.stopped})
 	}

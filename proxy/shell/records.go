@@ -20,6 +20,7 @@ type checkpoint struct {
 	frozen      int    // the process that has the definitions, or 0 if state has them
 	definitions []byte // as that process has printed them
 	thawed      bool   // it has been asked to
+	isBare      bool   // the shell has no function or alias of the user's
 	options     arm.Options
 }
 
@@ -36,6 +37,9 @@ func (s *Shell) TakeRecords() {
 			s.copies = append(s.copies[max(0, len(s.copies)-maxDying):], frozen)
 		}
 	}
+	if len(records.Frozen) > 0 {
+		s.checkpoint.isBare = s.checkpoint.frozen == 0 && !arm.MayDefineCommands(records.State)
+	}
 	if records.Definitions != nil && s.checkpoint.thawed {
 		s.checkpoint.definitions = records.Definitions
 	}
@@ -46,17 +50,6 @@ func (s *Shell) TakeRecords() {
 	if s.command != nil {
 		s.command.Pipelines = append(s.command.Pipelines, records.Pipelines...)
 	}
-}
-
-// maxSearched is the size up to which searching a checkpoint costs less than having bash look a name up.
-const maxSearched = 32 << 10
-
-// possiblyDefined returns the names that may be functions or aliases of the top shell.
-func (c checkpoint) possiblyDefined(names []string) []string {
-	if c.state == nil || c.frozen != 0 || len(c.state) > maxSearched {
-		return names
-	}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !arm.MayDefine(c.state, name) })
 }
 
 // JobTables returns the lists of jobs that have been taken in since the last time, in order.
