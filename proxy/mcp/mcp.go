@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -23,9 +22,6 @@ import (
 
 // progressInterval is well under the time after which clients give up on a silent request.
 const progressInterval = time.Second
-
-// idleDelay is how long after a call the server counts as idle.
-const idleDelay = 500 * time.Millisecond
 
 // Options say what to serve.
 type Options struct {
@@ -40,18 +36,15 @@ type Options struct {
 
 type server struct {
 	Options
-	requests  *requests
-	shells    shells
-	idleTimer *time.Timer
+	requests *requests
+	shells   shells
 }
 
 // Serve serves one client until its input or ctx ends, and then ends all shells.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options) error {
 	s := &server{
 		Options: options, requests: newRequests(ctx), shells: shells{start: options.Start, byName: map[string]*shell{}},
-		idleTimer: time.AfterFunc(idleDelay, releaseMemory),
 	}
-	defer s.idleTimer.Stop()
 	defer s.shells.close()
 	_, _ = s.shells.get(defaultShell) // so that it is ready for the first call, which will report any error
 
@@ -67,7 +60,6 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options
 }
 
 func (s *server) bash(sdkCtx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	defer s.idleTimer.Reset(idleDelay)
 	request := s.requests.find(call.Extra)
 	if request.badArguments != nil {
 		return refusal(request.badArguments), nil
@@ -141,12 +133,6 @@ func (s *server) resolve(workdir string, shell *shell) (string, error) {
 		return "", fmt.Errorf("the workdir %.300q cannot be used: %.300s: %w", workdir, folder, failure.Err)
 	}
 	return folder, nil
-}
-
-// releaseMemory gives back what bulk work has left. Go's runtime would keep that for minutes.
-func releaseMemory() {
-	debug.FreeOSMemory()
-	debug.FreeOSMemory() // a sync.Pool lets go of its buffers only at the second collection
 }
 
 // sendProgress counts the seconds to the client. None is sent after stop has returned.

@@ -2,13 +2,13 @@ package terminal
 
 import (
 	"bytes"
-	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"dshell/internal/heap"
 	"dshell/markers"
 	"dshell/proxy"
 	"dshell/proxy/inner"
@@ -16,13 +16,8 @@ import (
 	"dshell/proxy/shell"
 )
 
-const (
-	// maxUnreadInput is how many keys may wait for the shell before the harness's are no longer read.
-	maxUnreadInput = 96 << 20
-	// After this much input and then this much quiet, memory goes back to the system.
-	trimAfterBytes = 1 << 20
-	trimAfter      = 500 * time.Millisecond
-)
+// maxUnreadInput is how many keys may wait for the shell before the harness's are no longer read.
+const maxUnreadInput = 96 << 20
 
 // A link joins the harness's terminal to the session, and passes bytes between them as if nothing
 // stood there. Since the harness cannot see the inner job, the link shows it when that waits on descriptor 0.
@@ -47,14 +42,8 @@ type link struct {
 
 // listen takes the harness's bytes. The channel is closed when its terminal has gone.
 func (l *link) listen() <-chan struct{} {
-	received, trim := 0, time.AfterFunc(time.Hour, debug.FreeOSMemory)
-	trim.Stop()
 	return l.outer.reader.Start(func(p []byte) {
-		received += len(p)
-		if received > trimAfterBytes {
-			received = 0
-			trim.Reset(trimAfter)
-		}
+		heap.ReleaseWhenIdle()
 		l.lock.Lock()
 		l.mode.input(p)
 		backlog := l.backlog
