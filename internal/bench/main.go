@@ -22,6 +22,7 @@ var (
 	dshell   = flag.String("dshell", "./dshell", "the binary to measure")
 	bashPath = flag.String("bash", "/bin/bash", "the bash to measure it with")
 	state    = flag.String("state", "", "a command that loads a large state, such as '. ~/.nvm/nvm.sh', for more rows")
+	remote   = flag.String("remote", "", "a command that opens a shell elsewhere, such as 'ssh -t HOST', for more rows")
 	only     = flag.String("only", "", "run only the rows whose names contain this")
 )
 
@@ -33,7 +34,7 @@ type row struct {
 	runs                       int
 	jobs                       int           // that wait beside it
 	pause                      time.Duration // before each call
-	skipPlain                  bool
+	enters, skipPlain          bool          // enters is for a setup that is to be followed by dshell_enter
 }
 
 func write(lines int) string {
@@ -66,6 +67,12 @@ func rows() []row {
 		all = append(all,
 			row{name: "round trip, large state", setup: *state, command: "echo hi", want: "hi", runs: 10, block: 50},
 			row{name: "round trip, large state, paced", setup: *state, command: "echo hi", want: "hi", runs: 200, pause: 20 * time.Millisecond})
+	}
+	if *remote != "" {
+		all = append(all,
+			row{name: "round trip, entered", setup: *remote, enters: true, command: "echo hi", want: "hi", runs: 10, block: 20},
+			row{name: "write 1 MB, entered", setup: *remote, enters: true, command: "(cd \"$(mktemp -d)\"; " + write(20_000) + `; rm -r "$PWD")`, want: "20000", runs: 3, skipPlain: true},
+			row{name: "print 23 MB of short lines, entered", setup: *remote, enters: true, command: short, want: "3000000", runs: 3})
 	}
 	return all
 }
@@ -125,6 +132,12 @@ func (r row) measure(folder string) error {
 		defer session.Close()
 		if r.setup != "" && i == 0 {
 			session.Call(r.setup)
+		}
+		if r.enters && i == 0 {
+			result := session.Call("dshell_enter")
+			if result.Status != 0 {
+				return fmt.Errorf("dshell_enter gave %.200q", result)
+			}
 		}
 		for range r.jobs * (1 - i) {
 			session.Call(question)
@@ -207,7 +220,9 @@ func footprint(folder string) error {
 	probing := cpuShare(session.PID(), func() { session.Call(fmt.Sprint("sleep ", window.Seconds(), " | cat")) })
 	session.Call("yes 'one line of ordinary output, about fifty bytes long' | head -c 1000000000")
 	peak, err := statusKiB(session.PID(), "VmHWM")
-	fmt.Printf("resident: %.1f MiB idle, at most %.1f MiB while 1 GB passes\n", idle/1024, peak/1024)
+	time.Sleep(window)
+	after, _ := statusKiB(session.PID(), "VmRSS") // err tells of that too
+	fmt.Printf("resident: %.1f MiB idle, at most %.1f MiB while 1 GB passes, %.1f MiB at rest after that\n", idle/1024, peak/1024, after/1024)
 	fmt.Printf("CPU: %.3f%% of a core at the prompt, %.2f%% during a long command\n", atPrompt, probing)
 	return err
 }
