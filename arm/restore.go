@@ -59,7 +59,8 @@ func (c *Checkpoint) Restore(env []string, token string, streams [3]int) string 
 		}
 		script.WriteByte('\n')
 	}
-	if functions := strings.Join(c.functions, ""); strings.Contains(strings.ReplaceAll(functions, "<<<", ""), "<<") {
+	functions := strings.Join(c.functions, "")
+	if strings.Contains(strings.ReplaceAll(functions, "<<<", ""), "<<") {
 		line(`\builtin set -- %s`, quoteAll(c.functions))
 		line("%s", defineThoseThatParse)
 	} else {

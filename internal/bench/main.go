@@ -187,7 +187,8 @@ func successors(folder string) error {
 		for range 20 {
 			session.Call(question)
 			began := time.Now()
-			if result := session.Call("echo hi"); !strings.HasSuffix(result.Text, "hi") {
+			result := session.Call("echo hi")
+			if !strings.HasSuffix(result.Text, "hi") {
 				return fmt.Errorf("a successor gave %.300q", result)
 			}
 			times = append(times, time.Since(began))

@@ -87,7 +87,8 @@ func Start(options Options) (*Session, error) {
 	}
 	for _, line := range []string{"", InitLine + "\r"} {
 		s.Type(line)
-		if text, prompted := s.AwaitPrompt(); !prompted {
+		text, prompted := s.AwaitPrompt()
+		if !prompted {
 			s.Close()
 			return nil, errors.New("the shell gave no prompt: " + strings.TrimSpace(visible([]byte(text))))
 		}

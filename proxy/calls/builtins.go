@@ -211,7 +211,8 @@ func (c *call) builtinJobs(jobs []*proxy.Job, args []string) (status int) {
 		meant = nil
 	}
 	for _, word := range args {
-		if job, _, _ := c.resolve(jobs, "%"+strings.TrimPrefix(word, "%")); job != nil {
+		job, _, _ := c.resolve(jobs, "%"+strings.TrimPrefix(word, "%"))
+		if job != nil {
 			meant = append(meant, job)
 		} else {
 			status = c.complain("jobs", word, "no such job")

@@ -21,7 +21,8 @@ func (c *call) tell(job *proxy.Job, result proxy.Result, command string) {
 	if !c.cancelled {
 		c.tellNews(c.tellEndedJobs(job), job)
 	}
-	if note := successionNote(result.Succession, true); note != "" {
+	note := successionNote(result.Succession, true)
+	if note != "" {
 		c.note(note)
 	}
 	c.introduceOutput()

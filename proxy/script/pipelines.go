@@ -65,7 +65,8 @@ func newPipeline(source string, stages []*syntax.Stmt, isCondition bool) pipelin
 			// Bash prints what follows a dollar sign or a line break in forms of its own.
 			next.start = strings.Join(texts, " ")
 			next.start = next.start[:min(len(next.start), comparedLength)]
-			if i := strings.IndexAny(next.start, "$`<>\\\n"); i >= 0 {
+			i := strings.IndexAny(next.start, "$`<>\\\n")
+			if i >= 0 {
 				next.start = next.start[:i]
 			}
 			next.start, next.words = " "+next.start, withoutLaunchers(next.words)

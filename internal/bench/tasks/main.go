@@ -87,7 +87,8 @@ func (t task) measure() (cost, error) {
 		return cost{}, err
 	}
 	defer session.Close()
-	if result := session.Call("[ ! -e setup.sh ] || sh -e setup.sh"); !result.Ended || result.Status != 0 {
+	result := session.Call("[ ! -e setup.sh ] || sh -e setup.sh")
+	if !result.Ended || result.Status != 0 {
 		return cost{}, fmt.Errorf("its set-up gave: %s", result)
 	}
 	p := &player{session: session, port: port}
