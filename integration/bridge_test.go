@@ -128,6 +128,6 @@ func (h harnessSetup) open(t *testing.T) func(command string) string {
 	t.Cleanup(func() { ask(t, map[string]any{"verb": "close", "shell": id}) })
 	return func(command string) string {
 		// The harness leaves its prompt in the result of a call that is handed back.
-		return strings.TrimSuffix(ask(t, map[string]any{"verb": "call", "shell": id, "command": command}).Text, "\n"+client.Prompt)
+		return like("\n("+client.Prompt+")+$").ReplaceAllString(ask(t, map[string]any{"verb": "call", "shell": id, "command": command}).Text, "")
 	}
 }

@@ -80,7 +80,7 @@ func TestJobsAreAsInPlainBash(t *testing.T) {
 					}
 					var texts [2]string
 					for side, s := range []shell{plain, guarded} {
-						texts[side] = strings.TrimSpace(processID.ReplaceAllString(jobNotices.ReplaceAllString(s.Call(call).String()+"\n", ""), "$1"))
+						texts[side] = strings.TrimSpace(processID.ReplaceAllString(jobNotices.ReplaceAllString(s.awaitEnd(s.Send(call)).String()+"\n", ""), "$1"))
 					}
 					if texts[0] != texts[1] {
 						t.Fatalf("calls %s\nwant %q\ngot  %q", strings.Join(calls[:i+1], "\n"), texts[0], texts[1])

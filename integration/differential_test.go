@@ -184,7 +184,7 @@ func TestScriptsRunAsInPlainBash(t *testing.T) {
 				plain, guarded := l.with("--mode=off").start(t), l.with("--arm").start(t)
 				plain.Call("set +H; unset PIPESTATUS") // the harness's prompt hook has left it empty for good
 				for i, call := range []string{script, "trap; false", "exit 9"} {
-					want, got := plain.Call(call), guarded.Call(call)
+					want, got := plain.awaitEnd(plain.Send(call)), guarded.Call(call)
 					if want.Exited && i == 1 {
 						break // the EXIT trap is an earlier call's, and waits
 					}

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"dshell/internal/client"
 	"dshell/wrapper"
 )
 
@@ -95,10 +94,7 @@ func TestInterruptAtEveryStage(t *testing.T) {
 			} else {
 				must(t, bash.Signal(syscall.SIGINT))
 			}
-			result := s.Await(call)
-			for tries := 0; !result.Ended && !result.TimedOut && !result.Exited && tries < 9; tries++ {
-				result = s.Await(call) // the prompt was the signal's
-			}
+			result := s.awaitEnd(call)
 			if !result.Ended || result.Status == 0 && !strings.Contains(result.Text, "done") {
 				t.Fatalf("got %+v", result)
 			}
@@ -129,17 +125,7 @@ func TestCancelAtTheStart(t *testing.T) {
 				call := s.Send(command)
 				time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond)
 				must(t, s.Signal(syscall.SIGINT))
-				var result client.Result
-				eventually(t, "the call has come back", func() bool {
-					before := result.Text
-					result = s.Await(call)
-					wasOvertaken := result.Prompted && !result.Ended && !result.HandedBack && !result.Exited
-					if wasOvertaken && result.Text != before {
-						// The signal has come before the line, and the prompt was its own.
-						must(t, s.Signal(syscall.SIGINT))
-					}
-					return !wasOvertaken
-				})
+				result := s.Await(call)
 				if !result.Ended || result.Status == 0 {
 					t.Fatalf("%s: got %+v", command, result)
 				}

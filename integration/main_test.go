@@ -230,6 +230,16 @@ func (s shell) expect(command string, want any) string {
 	return text
 }
 
+// awaitEnd waits on where the harness would take a call to be over too early, as at a prompt that a signal has caused.
+func (s shell) awaitEnd(call wrapper.Call) (result client.Result) {
+	s.t.Helper()
+	eventually(s.t, "the call has ended", func() bool {
+		result = s.Await(call)
+		return result.Ended || result.Exited
+	})
+	return result
+}
+
 // sendAndAwaitStart sends a command, and waits until it has made the file "started".
 func (s shell) sendAndAwaitStart(command string) wrapper.Call {
 	s.t.Helper()

@@ -95,7 +95,10 @@ func (s *Session) Await(call wrapper.Call) Result {
 	if i >= 0 {
 		text = text[i+len(call.Start)+1:]
 	}
-	// The harness leaves its prompt in such a result.
+	// The harness leaves its prompt in such a result. dshell repeats the prompt for a reader that is slow.
+	for !ended && strings.HasSuffix(text, Prompt+Prompt) {
+		text = strings.TrimSuffix(text, Prompt)
+	}
 	if body, found := strings.CutSuffix(text, "\n"+Prompt); found && !ended {
 		lastLine := body[strings.LastIndexByte(body, '\n')+1:]
 		result.HandedBack = strings.HasPrefix(lastLine, "dshell: ")

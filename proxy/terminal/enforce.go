@@ -196,6 +196,10 @@ func (e *enforcer) interrupt() {
 	e.splitter.Interrupt()
 	switch keyboard := e.session.Keyboard(); {
 	case e.cancel != nil:
+		// The open call may already have its answer, and then the signal is meant for one behind it.
+		for i := range e.queue {
+			e.queue[i].Cancelled = true
+		}
 		e.cancel()
 	case keyboard.Followed:
 		e.session.Signal(syscall.SIGINT)

@@ -69,6 +69,7 @@ func (l *link) show(p []byte) {
 
 // signal takes a signal that the harness means for the foreground job.
 func (l *link) signal(received syscall.Signal) {
+	l.outer.reader.Drain() // the signal may have overtaken the call that it is meant for
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	switch received {
