@@ -73,11 +73,24 @@ func (s *Session) noticeEnds(ctx context.Context) {
 	}
 }
 
+// maxClimb is the number past which a new job gets the lowest free one. Jobs that keep overlapping would otherwise
+// climb without end, and a successor forks once for each number that it has to skip.
+const maxClimb = 64
+
 // list makes a job one of the session's. Its number is wanted if that is free, or else one above the highest, as in bash.
 func (s *Session) list(j *Job, wanted int) {
+	isTaken := func(number int) bool {
+		return slices.ContainsFunc(s.jobs, func(other *Job) bool { return other.number == number })
+	}
 	j.number = wanted
-	if wanted == 0 || slices.ContainsFunc(s.jobs, func(other *Job) bool { return other.number == wanted }) {
+	if wanted == 0 || isTaken(wanted) {
 		j.number = s.highestNumber() + 1
+		if j.number > maxClimb {
+			j.number = 1
+		}
+		for isTaken(j.number) {
+			j.number++
+		}
 	}
 	s.jobs = append(s.jobs, j)
 	slices.SortStableFunc(s.jobs, func(a, b *Job) int { return a.number - b.number })

@@ -59,3 +59,22 @@ func TestLimitOnJobs(t *testing.T) {
 		t.Errorf("got %q", text)
 	}
 }
+
+func TestNumbersOfOverlappingJobsStayLow(t *testing.T) {
+	s := start(t, Config{})
+	var previous *Job
+	for i := range maxClimb + 2 {
+		job, err := s.Run(t.Context(), "read -r")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if number := job.HandBack(); number != i%maxClimb+1 {
+			t.Fatalf("call %d is job %d", i+1, number)
+		}
+		if previous != nil {
+			previous.Stop()
+			previous.Close()
+		}
+		previous = job
+	}
+}

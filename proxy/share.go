@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"syscall"
+	"time"
 
 	"dshell/arm"
 	"dshell/proxy/inherit"
@@ -44,7 +45,9 @@ func (s *Session) shareJobs(ctx context.Context) {
 		log = s.newLog() // only a DEBUG action of the user's can print, about dshell's own commands
 		defer log.Close()
 	}
-	s.startChore(b, arm.Chore, text, log)
+	chore := s.startChore(b, arm.Chore, text, log)
+	s.awaitFor(successionLimit, b, func() bool { return chore.Ending != nil }) // its time grows with the highest number
+	b.activeAt = time.Now()
 	if !s.awaitSettled(ctx, b) || !b.Ready() {
 		return
 	}
