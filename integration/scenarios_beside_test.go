@@ -45,6 +45,10 @@ var beside = append(carried(
 		{"x=1; for ((i = 0; i < 300; i++)); do : word; [[ $_ == word ]] || echo lost; done; echo ${-//[^T]/}", ""},
 		{"set -x; x=1; true | true >&2; set +x", like(`^(\++ (x=1|true|set \+x)\n?){4}$`)},
 	}},
+	{name: "steps-close-no-substitution", traits: newBash, steps: []step{
+		{"x=1; eval cat <(echo a)", "a"}, {"x=1; for f in <(echo b); do cat $f | cat; done", "b"},
+		{`x=1; f() { cat "$1"; }; f <(echo c); (cat <(echo d)) | cat; while read l; do env echo $l; done < <(echo e)`, "c\nd\ne"},
+	}},
 	{name: "true-status", steps: []step{
 		{"(" + untilGo + "; echo a; exit 3) & first=$!; (" + untilGo + "; exit 4) | (cat; exit 5) &", like(`^\[1\] \d+\n\[2\] \d+$`)}, {question, like("job 3 ")},
 		{"touch go; wait $!; echo $?; wait $first; echo $?", like(`^(a\n5|5\na)\n3$`)}, {"wait $first; echo $?; wait %1", like(`^3\n[^\n]*no such job\n\[exit code: 127\]$`)},

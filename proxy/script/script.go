@@ -55,6 +55,9 @@ func Read(command string) Script {
 	if strings.HasSuffix(strings.TrimRight(text, "\n"), `\`) {
 		s.Plan = arm.Plan{Changes: true} // bash 3.2 would join the hook's text to it
 	}
+	if (strings.Contains(text, "<(") || strings.Contains(text, ">(")) && holdsProcessSubstitution(file) {
+		s.Plan = arm.Plan{Changes: true} // bash closes it when the hook's function returns
+	}
 
 	var names []string
 	for _, statement := range file.Stmts {
@@ -65,6 +68,34 @@ func Read(command string) Script {
 	}
 	s.OnlySetsOptions = len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return name != "set" && name != "shopt" })
 	return s
+}
+
+// holdsProcessSubstitution reports whether a process substitution may have to stay open from one command to the next.
+// That is so for any that is not part of a redirection, or of an argument of a command other than eval.
+func holdsProcessSubstitution(file *syntax.File) bool {
+	isEval := func(word *syntax.Word) bool { return strings.TrimPrefix(word.Lit(), `\`) == "eval" }
+	usedAtOnce := map[*syntax.Word]bool{}
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.Redirect:
+			usedAtOnce[node.Word] = true
+		case *syntax.CallExpr:
+			hasEval := slices.ContainsFunc(node.Args, isEval)
+			for _, word := range node.Args {
+				usedAtOnce[word] = !hasEval
+			}
+		case *syntax.Word:
+			if !usedAtOnce[node] && slices.ContainsFunc(node.Parts, isProcessSubstitution) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isProcessSubstitution(part syntax.WordPart) bool {
+	_, is := part.(*syntax.ProcSubst)
+	return is
 }
 
 // appendNames appends the names of a statement's simple commands, and "" for anything else.
