@@ -160,7 +160,7 @@ func (p *planner) call(call *syntax.CallExpr) {
 	}
 	name := call.Args[0].Lit()
 	switch {
-	case name == "printf" && (len(call.Args) == 1 || !strings.HasPrefix(call.Args[1].Lit(), "-")), name == "echo", name == ":":
+	case name == "printf" && (len(call.Args) == 1 || !strings.HasPrefix(call.Args[1].Lit(), "-")), name == "echo", name == ":", name == "[", name == "test":
 	case name == "" || strings.ContainsAny(name, `\*?{`) || slices.Contains(arm.ChangingBuiltins, name):
 		if !slices.Contains([]string{"cd", "set", "shopt", "unset", "trap", "printf"}, name) {
 			p.waits()

@@ -46,7 +46,7 @@ func TestWhatMayChangeTheState(t *testing.T) {
 
 func TestHookStaysOnOnlyForWhatFollowsALoop(t *testing.T) {
 	const loop = "for i in 1 2; do n=$i; done; "
-	for rest, want := range map[string]bool{"echo $n": false, "sort f": false, "x=$n; echo $x": false, "export x=1; server": true} {
+	for rest, want := range map[string]bool{"echo $n": false, "sort f": false, "x=$n; echo $x": false, "x=$n; [ $x = 2 ] || echo no": false, "export x=1; server": true} {
 		if got := Read(loop + rest).Plan.KeepsHook; got != want {
 			t.Errorf("%q: got %v", rest, got)
 		}
