@@ -71,7 +71,7 @@ func rows() []row {
 	if *remote != "" {
 		all = append(all,
 			row{name: "round trip, entered", setup: *remote, enters: true, command: "echo hi", want: "hi", runs: 10, block: 20},
-			row{name: "write 1 MB, entered", setup: *remote, enters: true, command: "(cd \"$(mktemp -d)\"; " + write(20_000) + `; rm -r "$PWD")`, want: "20000", runs: 3, skipPlain: true},
+			row{name: "write 1 MB, entered", setup: *remote, enters: true, command: `(folder=$(mktemp -d) && cd "$folder" || exit; ` + write(20_000) + `; rm big.txt; rmdir "$folder")`, want: "20000", runs: 3, skipPlain: true},
 			row{name: "print 23 MB of short lines, entered", setup: *remote, enters: true, command: short, want: "3000000", runs: 3})
 	}
 	return all
