@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"dshell/internal/heap"
 	"dshell/proxy"
 	"dshell/proxy/check"
 	"dshell/proxy/findings"
@@ -95,7 +94,6 @@ type call struct {
 
 // Do gives answer the reply to a request, whatever happens. If ctx ends first, a command that the request has started is interrupted.
 func (h *Handler) Do(ctx context.Context, request Request, answer func(Reply)) {
-	defer heap.ReleaseWhenIdle()
 	h.calls++
 	c := &call{Handler: h, reply: reply{room: h.options.Room()}, record: findings.Begin(request.Call.Command, time.Now())}
 	c.record.Call, c.workdir = h.calls, request.Folder

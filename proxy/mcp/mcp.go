@@ -16,6 +16,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"dshell/internal/heap"
 	"dshell/proxy/calls"
 	"dshell/wrapper"
 )
@@ -60,6 +61,7 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options
 }
 
 func (s *server) bash(sdkCtx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	defer heap.ReleaseWhenIdle()
 	request := s.requests.find(call.Extra)
 	if request.badArguments != nil {
 		return refusal(request.badArguments), nil

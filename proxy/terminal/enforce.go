@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"dshell/arm"
+	"dshell/internal/heap"
 	"dshell/markers"
 	"dshell/proxy"
 	"dshell/proxy/calls"
@@ -158,6 +159,7 @@ func (e *enforcer) open(piece wrapper.Piece) {
 	}
 	began := time.Now()
 	e.calls.Go(func() {
+		defer heap.ReleaseWhenIdle()
 		e.handler.Do(ctx, calls.Request{Call: piece.Call, Err: piece.Err}, func(reply calls.Reply) { e.answer(piece, reply, time.Since(began)) })
 		e.lock.Lock()
 		defer e.lock.Unlock()
