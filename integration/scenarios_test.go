@@ -149,8 +149,8 @@ var endings = append(afterEach(
 		{`printf 'a\033]0;title'; false`, "a\n[exit code: 1]"}, {`printf 'b\033'`, "b"}, {`printf 'c\033[3'`, "c"}, {`printf 'd\033]x\nkept\n'`, "d\nkept"}, next,
 	}},
 	{name: "interrupted", steps: []step{
-		remember, {"sh -c 'kill -INT $$'; echo after", like(`^\n*\[exit code: 130\]$`)}, remembered,
-		{`PROMPT_COMMAND=:; PS1='% '; sh -c 'kill -INT $$'; echo after`, like(`^\n*\[exit code: 130\]$`)}, remembered,
+		remember, {"sh -c 'kill -INT $$'; echo after", stoppedSilently}, remembered,
+		{`PROMPT_COMMAND=:; PS1='% '; sh -c 'kill -INT $$'; echo after`, stoppedSilently}, remembered,
 	}},
 	{name: "interrupted-at-rest", steps: []step{
 		{"shell=$$; (" + untilGo + "; exit 3) &", jobStarted(1)}, {"kill -INT $shell; for i in 1 2 3 4 5 6 7 8; do kill -WINCH $shell; done", ""},
@@ -302,7 +302,7 @@ var nesting = []scenario{
 	{name: "prompt-of-a-replaced-shell", steps: []step{execBash, {"PROMPT_COMMAND='PS1=%'; echo a", "a"}, next, next}},
 	{name: "nested-bash", steps: []step{
 		{`inner=1 "$BASH" --norc -i; echo "back $?"`, both(noPlumbing, like("dshell: the next calls go to this bash"))}, {`echo "in $inner"`, "in 1"}, failing,
-		stored(strings.Repeat("\t'é' \\ \"q\" %s\x04\n", 5000)), {`echo "open`, like("EOF")}, {"sh -c 'kill -INT $$'; echo no", like(`^\n*\[exit code: 130\]$`)}, next,
+		stored(strings.Repeat("\t'é' \\ \"q\" %s\x04\n", 5000)), {`echo "open`, like("EOF")}, {"sh -c 'kill -INT $$'; echo no", stoppedSilently}, next,
 		{"exit 6", both(noPlumbing, like("back 6\ndshell: the nested bash has ended[^\n]*$"))}, {`echo "out $inner"`, "out "},
 	}},
 	{name: "nested-sh", traits: terminal, steps: []step{
